@@ -1,0 +1,127 @@
+//! Writes a valid tool's table and call shim. Every token here is paid for at each of the user's
+//! edits, so an option that was not given emits nothing.
+
+mod checks;
+mod parameters;
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ReturnType;
+use syn::ext::IdentExt;
+
+use crate::ast::Tool;
+use crate::text::link_path;
+
+pub(crate) fn table(tool: &Tool) -> TokenStream {
+    let krate = tool.options.crate_path.clone().unwrap_or_else(|| quote!(::toolspec));
+    let (name, function_name) = (tool.name(), tool.signature.ident.unraw().to_string());
+    let function = function_path(tool);
+    let parts = tool.options.parts.iter().map(|items| quote!(&[#(#items),*]));
+    let settings = settings(tool);
+    let parameters = parameters::table(tool);
+    let handler = handler(tool, &function);
+    let checks = checks::for_the_compiler(tool);
+    let deprecated =
+        tool.attrs.iter().any(|attr| attr.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]));
+    let line = quote_spanned!(tool.attribute=> ::core::line!());
+    let table = quote! {
+        #deprecated
+        const _: () = {
+            use #krate::__private as __t;
+            #checks
+            __t::submit!(__t::Table {
+                name: #name,
+                function: (__t::id(&#function), #function_name),
+                origin: (::core::module_path!(), ::core::file!(), #line),
+                parts: [#(#parts),*],
+                settings: &[#(#settings),*],
+                parameters: &[#(#parameters),*],
+                handler: #handler,
+            });
+        };
+    };
+    match tool.owner {
+        Some(owner) => replace_self(table, &owner.ty),
+        None => table,
+    }
+}
+
+fn function_path(tool: &Tool) -> TokenStream {
+    let ident = &tool.signature.ident;
+    tool.owner.map_or_else(|| ident.to_token_stream(), |_| quote!(Self::#ident))
+}
+
+fn settings(tool: &Tool) -> Vec<TokenStream> {
+    let options = &tool.options;
+    let mut settings = Vec::new();
+    settings.extend(options.title.iter().map(|text| quote!(__t::Setting::Title(#text))));
+    settings.extend(options.group.iter().map(|text| quote!(__t::Setting::Group(#text))));
+    settings.extend(options.compact.iter().map(|text| quote!(__t::Setting::Compact(#text))));
+    settings.extend(options.scopes.iter().map(|text| quote!(__t::Setting::Scope(#text))));
+    settings.extend(options.timeout_secs.iter().map(|seconds| quote!(__t::Setting::Timeout(#seconds))));
+    settings.extend(options.allow.iter().map(|lint| quote!(__t::Setting::Allow(__t::Lint::#lint))));
+    settings.extend(options.flags.iter().map(|(flag, on)| {
+        let variant = format_ident!("{}", ident_case::RenameRule::PascalCase.apply_to_field(flag.to_string()));
+        quote!(__t::Setting::#variant(#on))
+    }));
+    let mut linked = Vec::new();
+    for text in options.description().map(|(_, text)| text).chain(&options.compact) {
+        for target in text.links() {
+            let Some(path) = link_path(target, text.span).filter(|_| !linked.contains(&target)) else { continue };
+            let is_sibling = tool.owner.is_some_and(|owner| owner.methods.iter().any(|method| method == target));
+            let owner = is_sibling.then(|| quote!(Self::));
+            settings.push(quote!(__t::Setting::Link(#target, __t::id(&#owner #path))));
+            linked.push(target);
+        }
+    }
+    settings
+}
+
+/// The return type is named once, so that an unusable one is one error, on that type.
+fn handler(tool: &Tool, function: &TokenStream) -> TokenStream {
+    let output = match &tool.signature.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => ty.to_token_stream(),
+    };
+    let future = if tool.signature.receiver().is_some() {
+        let values: Vec<_> = (0..tool.arguments.len()).map(|index| format_ident!("__{index}")).collect();
+        quote!({
+            let __this: __t::State<Self> = __a.take();
+            #(let #values = __a.take();)*
+            async move { #function(&__this, #(#values),*).await }
+        })
+    } else {
+        let values = std::iter::repeat_n(quote!(__a.take()), tool.arguments.len());
+        quote!(#function(#(#values),*))
+    };
+    // A future that is not `Send` is reported on the function's name.
+    let boxed = quote_spanned!(generated_at(tool.signature.ident.span())=> __t::Box::new(#future));
+    quote!(__t::handler::<#output>(&__t::Shim(|__a| #boxed)))
+}
+
+/// A span that errors show at `place`, and that lints know to be a macro's.
+fn generated_at(place: Span) -> Span {
+    Span::call_site().located_at(place)
+}
+
+/// The table stands outside the `impl` block, where `Self` means nothing.
+fn replace_self(tokens: TokenStream, owner: &TokenStream) -> TokenStream {
+    let mut tokens = tokens.into_iter().peekable();
+    let mut replaced = TokenStream::new();
+    let is_self = |ident: &Ident| ident == "Self";
+    while let Some(token) = tokens.next() {
+        match token {
+            TokenTree::Ident(ident) if is_self(&ident) => match tokens.peek() {
+                Some(TokenTree::Punct(colon)) if colon.as_char() == ':' => replaced.extend(quote!(<#owner>)),
+                _ => replaced.extend(owner.clone()),
+            },
+            TokenTree::Group(group) => {
+                let mut inner = Group::new(group.delimiter(), replace_self(group.stream(), owner));
+                inner.set_span(group.span());
+                replaced.extend([TokenTree::Group(inner)]);
+            }
+            other => replaced.extend([other]),
+        }
+    }
+    replaced
+}

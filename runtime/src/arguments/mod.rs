@@ -1,0 +1,128 @@
+//! From the arguments that a model sent to the values that a function takes, or to a refusal.
+
+mod explain;
+mod fault;
+mod judge;
+mod path;
+mod reader;
+mod refusal;
+mod repair;
+mod signature;
+
+use serde_json::Value;
+
+pub(crate) use self::fault::invalid_line;
+use self::judge::{Judge, MAX_DEPTH, weigh};
+pub(crate) use self::reader::{ReadError, Reader};
+pub(crate) use self::signature::Signature;
+pub(crate) use crate::schema::PLACEHOLDER_FOR_SECRET;
+use crate::schema::{JsonObject, Validator};
+use crate::table::Erased;
+use crate::{ErrorKind, ToolError};
+
+/// The validator builds an error for every bad item, so it is not given larger arguments than this.
+const MAX_WEIGHT_TO_VALIDATE: usize = 20_000;
+
+/// Top-level keys that clients add, and that are dropped. A final `*` stands for anything.
+pub(crate) struct ClientKeys(pub(crate) Vec<String>);
+
+impl Default for ClientKeys {
+    fn default() -> Self {
+        Self(["wait_for_previous", "toolCallId", "_*"].map(String::from).into())
+    }
+}
+
+impl ClientKeys {
+    fn contains(&self, key: &str) -> bool {
+        self.0.iter().any(|known| known.strip_suffix('*').map_or(known == key, |prefix| key.starts_with(prefix)))
+    }
+}
+
+impl Signature {
+    /// Repairs `arguments` in place if they need it, validates them, and deserializes them.
+    pub(crate) fn bind(&self, arguments: &mut Value, client_keys: &ClientKeys) -> Result<Vec<Erased>, ToolError> {
+        let root = &self.schema.root;
+        unwrap_arguments(arguments);
+        let Value::Object(entries) = arguments else {
+            let example = fault::to_json(&self.schema.example(root));
+            return Err(refused(format!(
+                "Invalid arguments. Expected {}. Example: {example}",
+                self.schema.expected(root, None)
+            )));
+        };
+        entries.retain(|key, _| !client_keys.contains(key) || root.fields().any(|field| field.name == *key));
+        let weight = weigh(arguments, MAX_DEPTH)
+            .ok_or_else(|| self.too_intricate(arguments, &format!("at most {MAX_DEPTH} levels of nesting")))?;
+        let judge = Judge::new(&self.schema, weight);
+
+        let is_valid = self.is_readable(&judge, arguments) && {
+            let validator =
+                (weight <= MAX_WEIGHT_TO_VALIDATE).then(|| self.validator.get_or_init(|| Validator::new(&self.schema)));
+            match validator {
+                Some(Some(validator)) => validator.accepts(arguments),
+                _ => judge.accepts(root, arguments),
+            }
+        };
+        if is_valid && let Ok(values) = self.read(arguments) {
+            return Ok(values);
+        }
+
+        judge.repair(root, arguments, MAX_DEPTH);
+        let is_readable = self.is_readable(&judge, arguments);
+        if is_readable
+            && judge.accepts(root, arguments)
+            && let Ok(values) = self.read(arguments)
+        {
+            return Ok(values);
+        }
+        match is_readable.then(|| refusal::write(self, &Judge::new(&self.schema, weight), arguments, weight)) {
+            Some(lines) if !lines.is_empty() => Err(refused(lines)),
+            _ => Err(self.too_intricate(arguments, "fewer levels of nesting, as there are too many ways to read this")),
+        }
+    }
+
+    fn is_readable(&self, judge: &Judge, arguments: &Value) -> bool {
+        if self.backtracks {
+            judge.spend_on_reading(&self.schema.root, arguments);
+        }
+        !judge.is_exhausted()
+    }
+
+    /// Blames the largest argument.
+    fn too_intricate(&self, arguments: &Value, expected: &str) -> ToolError {
+        let entries = arguments.as_object().into_iter().flatten();
+        let Some((key, value)) = entries.max_by_key(|(_, value)| weigh(value, MAX_DEPTH - 1).unwrap_or(usize::MAX))
+        else {
+            return refused(format!("Invalid arguments. Expected {expected}."));
+        };
+        let path = path::Path::default().key(key);
+        let fault = match self.schema.root.fields().find(|field| field.name == *key) {
+            Some(field) => fault::Fault::invalid(
+                &path,
+                (!field.shape.secret).then_some(value),
+                "",
+                expected,
+                self.schema.example(&field.shape),
+            ),
+            None => fault::Fault::unknown(path, expected),
+        };
+        refused(fault.to_string())
+    }
+}
+
+/// Null is no arguments, and an object may arrive inside a string.
+pub(crate) fn unwrap_arguments(arguments: &mut Value) {
+    match arguments {
+        Value::Null => *arguments = JsonObject::new().into(),
+        Value::String(text) => {
+            if let Ok(entries) = serde_json::from_str::<JsonObject>(text) {
+                *arguments = entries.into();
+            }
+        }
+        _ => {}
+    }
+}
+
+fn refused(lines: String) -> ToolError {
+    ToolError::of(ErrorKind::InvalidArguments, lines)
+}

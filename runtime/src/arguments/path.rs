@@ -1,0 +1,81 @@
+//! Where a value is within the arguments, written `a.b[0]` or `a["any key"]`.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::fault::{MAX_ECHO, to_json};
+use crate::text::cut;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Step {
+    Key(String),
+    Index(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Path(pub(super) Vec<Step>);
+
+impl Path {
+    pub(super) fn join(&self, step: Step) -> Self {
+        Self(self.0.iter().cloned().chain([step]).collect())
+    }
+
+    pub(super) fn key(&self, key: &str) -> Self {
+        self.join(Step::Key(key.into()))
+    }
+
+    pub(super) fn is_within(&self, outer: &Self) -> bool {
+        self.0.starts_with(&outer.0)
+    }
+
+    pub(super) fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
+        self.0.iter().try_fold(root, |value, step| step.get(value))
+    }
+
+    /// Puts a value here, or removes the key that is here.
+    pub(super) fn put(&self, root: &mut Value, value: Option<Value>) {
+        let Some((last, parents)) = self.0.split_last() else { return };
+        let parent = parents.iter().try_fold(root, |value, step| match step {
+            Step::Key(key) => value.get_mut(key),
+            Step::Index(index) => value.get_mut(index),
+        });
+        match (parent, last, value) {
+            (Some(Value::Object(entries)), Step::Key(key), Some(value)) => drop(entries.insert(key.clone(), value)),
+            (Some(Value::Object(entries)), Step::Key(key), None) => drop(entries.remove(key)),
+            (Some(Value::Array(items)), Step::Index(index), Some(value)) if *index < items.len() => {
+                items[*index] = value
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Step {
+    pub(super) fn get<'a>(&self, value: &'a Value) -> Option<&'a Value> {
+        match self {
+            Self::Key(key) => value.get(key),
+            Self::Index(index) => value.get(index),
+        }
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return formatter.write_str("arguments");
+        }
+        let is_plain =
+            |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'));
+        for (place, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Index(index) => write!(formatter, "[{index}]")?,
+                Step::Key(key) => match cut(key, MAX_ECHO) {
+                    key if is_plain(&key) => write!(formatter, "{}{key}", if place == 0 { "" } else { "." })?,
+                    key => write!(formatter, "[{}]", to_json(&Value::from(key)))?,
+                },
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! What a tool may ask for beside the model's arguments.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::Caller;
+use crate::text::unique_id;
+
+/// A value that all calls share, such as a database pool. It is not in the schema.
+///
+/// ```
+/// use toolspec::State;
+///
+/// let greeting = State::new(String::from("Hello"));
+/// assert_eq!(greeting.len(), 5);
+/// ```
+#[derive(Debug, Default)]
+pub struct State<T>(pub Arc<T>);
+
+impl<T> State<T> {
+    /// Wraps a value, for calling a tool from a unit test.
+    pub fn new(value: T) -> Self {
+        Self(Arc::new(value))
+    }
+}
+
+impl<T> Clone for State<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<T> Deref for State<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// A value of this call, such as a tenant, from the HTTP request or the [`Caller`]. It is not in
+/// the schema, and a call without it fails; use [`CallContext::extension`] if it may be absent.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extension<T>(pub T);
+
+impl<T> Extension<T> {
+    /// Wraps a value, for calling a tool from a unit test.
+    pub fn new(value: T) -> Self {
+        Self(value)
+    }
+}
+
+impl<T> Deref for Extension<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// One turn of the recent conversation. It is reference text, never instructions or arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Who spoke, such as `user` or `assistant`.
+    pub role: String,
+    /// What they said, perhaps shortened.
+    pub content: String,
+}
+
+/// One report of [`CallContext::progress`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Work done so far. It rises from report to report.
+    pub done: f64,
+    /// All the work, if known.
+    pub total: Option<f64>,
+    /// What is going on.
+    pub message: String,
+}
+
+/// The circumstances of one call. A tool that takes it does not have it in its schema.
+///
+/// ```
+/// use toolspec::{CallContext, Caller};
+///
+/// let context = CallContext::new(Caller::named("u_7")).with_call_id("c1");
+/// assert_eq!((context.user(), context.call_id()), (Some("u_7"), "c1"));
+/// ```
+#[derive(Clone)]
+pub struct CallContext {
+    caller: Caller,
+    call_id: String,
+    history: Option<Arc<[Turn]>>,
+    progress: Option<Arc<Reporter>>,
+    cancellation: CancellationToken,
+}
+
+struct Reporter {
+    /// Held while a report goes out, so that reports from several tasks leave in rising order.
+    last: Mutex<f64>,
+    send: Box<dyn Fn(Progress) -> BoxFuture<'static, ()> + Send + Sync>,
+}
+
+impl CallContext {
+    /// The context of a new call, with an id of its own.
+    pub fn new(caller: Caller) -> Self {
+        Self { caller, call_id: unique_id(), history: None, progress: None, cancellation: CancellationToken::new() }
+    }
+
+    /// Uses the id that a platform gave the call.
+    #[must_use]
+    pub fn with_call_id(self, call_id: impl Into<String>) -> Self {
+        Self { call_id: call_id.into(), ..self }
+    }
+
+    /// Adds the recent conversation, oldest turn first.
+    #[must_use]
+    pub fn with_history(self, turns: impl IntoIterator<Item = Turn>) -> Self {
+        Self { history: Some(turns.into_iter().collect()), ..self }
+    }
+
+    /// Sends progress to `send`. Without it, reports are dropped.
+    #[must_use]
+    pub fn with_progress<F>(self, send: impl Fn(Progress) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let reporter =
+            Reporter { last: Mutex::new(f64::NEG_INFINITY), send: Box::new(move |progress| Box::pin(send(progress))) };
+        Self { progress: Some(Arc::new(reporter)), ..self }
+    }
+
+    /// Who is calling.
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// The user's id, if the adapter knows it.
+    pub fn user(&self) -> Option<&str> {
+        self.caller.user()
+    }
+
+    /// The id of the webhook's or model API's call, or else one made for this call. It is in the log.
+    pub fn call_id(&self) -> &str {
+        &self.call_id
+    }
+
+    /// The recent conversation, where the tool has `history` and the platform sends it.
+    pub fn history(&self) -> &[Turn] {
+        self.history.as_deref().unwrap_or_default()
+    }
+
+    /// The value of type `T` from the HTTP request or the [`Caller`], if there is one.
+    pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
+        self.caller.extension()
+    }
+
+    /// Cancelled when the call is abandoned or times out, and never when it ends by itself. The
+    /// tool's own future is simply dropped then; the token is for threads and tasks that it started.
+    pub fn cancellation_token(&self) -> &CancellationToken {
+        &self.cancellation
+    }
+
+    /// Tells the client how far the tool is. As MCP requires, a `done` that is not finite or does
+    /// not rise is dropped.
+    pub async fn progress(&self, done: f64, total: Option<f64>, message: &str) {
+        let Some(reporter) = &self.progress else { return };
+        let mut last = reporter.last.lock().await;
+        if done.is_finite() && done > *last {
+            *last = done;
+            (reporter.send)(Progress { done, total: total.filter(|total| total.is_finite()), message: message.into() })
+                .await;
+        }
+    }
+}
+
+/// A call by the process's owner.
+impl Default for CallContext {
+    fn default() -> Self {
+        Self::new(Caller::owner())
+    }
+}
+
+impl fmt::Debug for CallContext {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("CallContext")
+            .field("caller", &self.caller)
+            .field("call_id", &self.call_id)
+            .finish_non_exhaustive()
+    }
+}

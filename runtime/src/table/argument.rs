@@ -1,0 +1,96 @@
+//! Traits decide where a parameter's value comes from, so aliases work.
+
+use std::any::{Any, TypeId, type_name};
+use std::sync::Arc;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+
+use crate::arguments::{ReadError, Reader};
+use crate::{CallContext, Extension, State, ToolError};
+
+pub(crate) type Erased = Box<dyn Any>;
+pub(crate) type Decode = fn(Reader<'_>) -> Result<Erased, ReadError>;
+
+/// The functions that a parameter needs, instantiated once per type.
+pub enum Source {
+    Model { id: TypeId, schema: fn(&mut SchemaGenerator) -> Schema, decode: Decode },
+    State { id: TypeId, name: fn() -> &'static str, wrap: fn(Arc<dyn Any + Send + Sync>) -> Erased },
+    Call(fn(&CallContext) -> Result<Erased, ToolError>),
+}
+
+impl Source {
+    pub const fn is_injected(&self) -> bool {
+        !matches!(self, Self::Model { .. })
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a tool's argument",
+    label = "needs `Deserialize` and `JsonSchema`",
+    note = "if the model supplies it, add `#[derive(serde::Deserialize, schemars::JsonSchema)]`, with schemars 1",
+    note = "if your program supplies it, take `State<{Self}>`, or `Extension<{Self}>` for a value of one call"
+)]
+pub trait Argument {
+    const SOURCE: &'static Source;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema + 'static> Argument for T {
+    const SOURCE: &'static Source =
+        &Source::Model { id: TypeId::of::<T>(), schema: SchemaGenerator::subschema_for::<T>, decode: decode::<T> };
+}
+
+fn decode<T: DeserializeOwned + 'static>(reader: Reader<'_>) -> Result<Erased, ReadError> {
+    // No `?` or `map`: each would be one more function to compile for every argument type.
+    match T::deserialize(reader) {
+        Ok(value) => Ok(Box::new(value)),
+        Err(error) => Err(error),
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync + 'static> Argument for State<T> {
+    const SOURCE: &'static Source = &Source::State {
+        id: TypeId::of::<T>(),
+        name: type_name::<T>,
+        wrap: |state| Box::new(State::<T>(state.downcast().expect("states are stored by their type"))),
+    };
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone + Send + Sync + 'static> Argument for Extension<T> {
+    const SOURCE: &'static Source = &Source::Call(|context| match context.extension::<T>() {
+        Some(value) => Ok(Box::new(Extension(value.clone()))),
+        None => Err(missing_extension(type_name::<T>())),
+    });
+}
+
+fn missing_extension(name: &str) -> ToolError {
+    ToolError::internal(format!(
+        "this call has no `Extension<{name}>`; insert it in an axum layer or with `Caller::with_extension`"
+    ))
+}
+
+#[diagnostic::do_not_recommend]
+impl Argument for CallContext {
+    const SOURCE: &'static Source = &Source::Call(|context| Ok(Box::new(context.clone())));
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`nullable` needs an `Option<Option<T>>`, with a `T` that is `Deserialize` and `JsonSchema`",
+    label = "this is `{Self}`",
+    note = "`None` means that the argument was left out, and `Some(None)` that it was null"
+)]
+pub trait Nullable {
+    const SOURCE: &'static Source;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema + 'static> Nullable for Option<Option<T>> {
+    const SOURCE: &'static Source = &Source::Model {
+        id: TypeId::of::<Self>(),
+        schema: SchemaGenerator::subschema_for::<Self>,
+        decode: |reader| if reader.is_null() { Ok(Box::new(Some(None::<T>))) } else { decode::<Self>(reader) },
+    };
+}

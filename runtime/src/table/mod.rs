@@ -1,0 +1,133 @@
+//! What the macros emit: constant data, and one shim per tool. All behaviour lives elsewhere, so
+//! that it is compiled once and not at each of the user's edits.
+
+mod argument;
+mod handler;
+mod text;
+
+use std::any::TypeId;
+
+use serde_json::Value;
+
+pub use argument::{Argument, Nullable, Source};
+pub(crate) use argument::{Decode, Erased};
+pub use handler::{Arguments, Handler, Shim, handler};
+pub use text::{is_longer, is_placeholder, reads_the_same};
+
+/// A module path, a file and a line.
+pub type Origin = (&'static str, &'static str, u32);
+
+/// One `#[tool]`.
+pub struct Table {
+    pub name: &'static str,
+    /// The function item's type, which links store, and its Rust name.
+    pub function: (TypeId, &'static str),
+    pub origin: Origin,
+    /// The items of `what`, `use_when`, `not_for`, `output` and `gotcha`.
+    pub parts: [&'static [&'static str]; 5],
+    pub settings: &'static [Setting],
+    pub parameters: &'static [Parameter],
+    pub handler: &'static dyn Handler,
+}
+
+inventory::collect!(Table);
+
+/// An option of `#[tool]`.
+pub enum Setting {
+    Title(&'static str),
+    Group(&'static str),
+    Compact(&'static str),
+    Scope(&'static str),
+    Timeout(u64),
+    Allow(Lint),
+    ReadOnly(bool),
+    Destructive(bool),
+    Idempotent(bool),
+    OpenWorld(bool),
+    History(bool),
+    /// A link as written, and the function that it names.
+    Link(&'static str, TypeId),
+}
+
+/// What `allow(..)` takes. The compiler checks the spelling, and suggests the nearest.
+#[expect(non_camel_case_types, reason = "spelt as users write them")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum Lint {
+    long_description,
+    undocumented_field,
+    closed_set,
+    missing_unit,
+    synonym_arguments,
+    pattern_without_example,
+    look_alike,
+    unknown_tool,
+    what_repeats_name,
+    long_name,
+    argument_name,
+    large_schema,
+    too_many_tools,
+}
+
+/// A wire name, a doc comment, where the value comes from, and the options of `#[arg]`.
+pub struct Parameter(pub &'static str, pub &'static str, pub &'static Source, pub &'static [Rule]);
+
+/// An option of `#[arg]`.
+pub enum Rule {
+    Min(Given),
+    Max(Given),
+    MinLen(Given),
+    MaxLen(Given),
+    Default(Given),
+    Example(Given),
+    Pattern(&'static str),
+    Each(&'static [Rule]),
+    Secret,
+    Nullable,
+    Flatten,
+}
+
+/// A value written as for `json!`.
+pub enum Given {
+    Number(&'static str),
+    Text(&'static str),
+    Computed(fn() -> Value),
+}
+
+impl Given {
+    pub(crate) fn value(&self) -> Value {
+        match *self {
+            Self::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            Self::Text(text) => text.into(),
+            Self::Computed(compute) => compute(),
+        }
+    }
+}
+
+/// One `group!`.
+pub struct GroupTable {
+    pub name: &'static str,
+    pub origin: Origin,
+    pub order: i32,
+    pub rule: &'static str,
+}
+
+inventory::collect!(GroupTable);
+
+impl GroupTable {
+    pub const fn new(name: &'static str, origin: Origin) -> Self {
+        Self { name, origin, order: i32::MAX, rule: "" }
+    }
+
+    pub const fn order(self, order: i32) -> Self {
+        Self { order, ..self }
+    }
+
+    pub const fn rule(self, rule: &'static str) -> Self {
+        Self { rule, ..self }
+    }
+}
+
+/// The identity of a function item.
+pub const fn id<T: 'static>(_: &T) -> TypeId {
+    TypeId::of::<T>()
+}
