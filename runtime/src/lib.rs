@@ -4,22 +4,33 @@
 mod arguments;
 mod caller;
 mod catalog;
+pub mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod content;
 mod context;
 mod error;
+#[cfg(feature = "http")]
+pub mod http;
+#[cfg(any(feature = "http", feature = "webhook"))]
+mod listen;
 mod macros;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+#[cfg(feature = "on-demand")]
+mod on_demand;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
 mod os;
 mod output;
+pub mod providers;
 mod registry;
 mod schema;
 #[doc(hidden)]
 mod table;
+mod terms;
 mod text;
+#[cfg(feature = "webhook")]
+pub mod webhook;
 
 pub use toolspec_macros::{tool, toolset};
 

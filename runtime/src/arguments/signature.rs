@@ -124,15 +124,10 @@ impl Signature {
             );
         }
         for (branch, object) in shape.branches().iter().filter_map(|branch| Some((branch, branch.object()?))) {
-            // A variant's doc speaks for its tag, and for the one key of an externally tagged variant.
-            let is_spoken_for = |field: &Field| {
-                object.tags().any(|(tag, _)| tag == field.name)
-                    || object.fields.len() == 1 && shape.object().is_none() && !branch.doc.is_empty()
-            };
             let undocumented: Vec<_> = object
                 .fields
                 .iter()
-                .filter(|field| field.shape.doc.is_empty() && !is_spoken_for(field))
+                .filter(|field| field.shape.doc.is_empty() && !shape.speaks_for(branch, field))
                 .map(|field| field.name.as_str())
                 .collect();
             if !undocumented.is_empty() {

@@ -28,7 +28,8 @@ impl Linked {
             Piece::Text(text) => *text,
             Piece::Link(function) => visible.get(function).copied().unwrap_or(UNAVAILABLE),
         };
-        self.0.iter().map(text).collect()
+        // A checkout on Windows changes the line endings of `include_str!`.
+        self.0.iter().map(text).collect::<String>().replace("\r\n", "\n")
     }
 
     pub(super) fn targets(&self) -> impl Iterator<Item = TypeId> {

@@ -2,6 +2,7 @@
 
 mod cost;
 mod links;
+mod markdown;
 mod outline;
 mod prompt;
 mod selection;
@@ -14,6 +15,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use self::cost::Cost;
 use self::links::{Linked, Targets, Visible};
 pub(crate) use self::outline::ArgumentRow;
+#[cfg(feature = "on-demand")]
+pub(crate) use self::prompt::fit_instructions;
 pub use self::selection::Selection;
 use self::selection::crate_of;
 pub use self::tool::{Hints, Parts, Tool};
@@ -124,13 +127,16 @@ impl Catalog {
     /// A tool whose scopes the caller lacks is as unknown as one that does not exist.
     pub(crate) fn find(&self, caller: &Caller, name: &str) -> Result<&Tool, ToolError> {
         self.get(name).filter(|tool| tool.is_visible_to(caller)).ok_or_else(|| {
-            let visible = self.tools().iter().filter(|tool| tool.is_visible_to(caller));
-            let hint = nearest(name, visible.map(Tool::name)).map(|near| format!(" Did you mean {near}?"));
+            let hint = self.nearest(caller, name).map(|near| format!(" Did you mean {near}?"));
             ToolError::of(
                 ErrorKind::UnknownTool,
                 format!("Unknown tool {:?}.{}", cut(name, 80), hint.unwrap_or_default()),
             )
         })
+    }
+
+    pub(crate) fn nearest(&self, caller: &Caller, name: &str) -> Option<&str> {
+        nearest(name, self.tools().iter().filter(|tool| tool.is_visible_to(caller)).map(Tool::name))
     }
 
     /// The catalog as `caller` sees it: without the tools whose scopes they lack, in links too.
@@ -146,7 +152,7 @@ impl Catalog {
         views.entry(held).or_insert_with(|| self.keeping(|tool| tool.is_visible_to(caller))).clone()
     }
 
-    pub(crate) fn keeping(&self, test: impl Fn(&Tool) -> bool) -> Self {
+    fn keeping(&self, test: impl Fn(&Tool) -> bool) -> Self {
         let kept: Vec<_> = self.tools().iter().filter(|tool| test(tool)).cloned().collect();
         Self::of(describe(&kept, self.0.compact), self.0.groups.clone(), self.0.compact, self.0.server.clone())
     }

@@ -9,6 +9,8 @@ use crate::JsonObject;
 pub(crate) struct ArgumentRow {
     pub(crate) path: String,
     pub(crate) kind: String,
+    /// The strings of an enum.
+    pub(crate) choices: Vec<String>,
     pub(crate) required: bool,
     pub(crate) description: String,
 }
@@ -61,6 +63,13 @@ impl Tool {
         (!traits.is_empty()).then(|| traits.join(", "))
     }
 
+    /// The output schema, flattened.
+    pub(crate) fn result_rows(&self) -> Vec<ArgumentRow> {
+        let mut rows = Vec::new();
+        self.output_schema().into_iter().for_each(|schema| add_rows(&json!(**schema), "", &mut rows));
+        rows
+    }
+
     /// The published schema, flattened. Arguments are in the function's order.
     pub(crate) fn argument_rows(&self) -> Vec<ArgumentRow> {
         let mut rows = Vec::new();
@@ -88,6 +97,13 @@ fn add_rows(schema: &Value, path: &str, rows: &mut Vec<ArgumentRow>) {
         rows.push(ArgumentRow {
             path: path.clone(),
             kind: kind(member),
+            choices: [&member["enum"], &member["items"]["enum"]]
+                .into_iter()
+                .filter_map(Value::as_array)
+                .flatten()
+                .filter_map(Value::as_str)
+                .map(String::from)
+                .collect(),
             required: place(name).is_some(),
             description: description.unwrap_or_default().into(),
         });

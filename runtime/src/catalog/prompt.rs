@@ -31,7 +31,7 @@ impl Catalog {
         versions
             .map(|detail| self.render(detail))
             .find(|text| fits(text))
-            .unwrap_or_else(|| shorten(&self.group_index()))
+            .unwrap_or_else(|| fit_instructions(&self.group_index()))
     }
 
     /// The groups and their rules, without the tools.
@@ -78,7 +78,7 @@ fn fits(text: &str) -> bool {
     text.encode_utf16().nth(MAX_INSTRUCTIONS).is_none()
 }
 
-pub(crate) fn shorten(text: &str) -> String {
+pub(crate) fn fit_instructions(text: &str) -> String {
     if fits(text) {
         return text.into();
     }

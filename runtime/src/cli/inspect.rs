@@ -61,7 +61,7 @@ pub(super) fn show(tool: &Tool, json: bool) -> anyhow::Result<()> {
     }
     writeln!(text, "\n{}\n\n{HEADING}Arguments{HEADING:#}", printable(tool.description()))?;
     let rows = tool.argument_rows();
-    for ArgumentRow { path, kind, required, description } in &rows {
+    for ArgumentRow { path, kind, required, description, .. } in &rows {
         writeln!(
             text,
             "  {NAME}{}{NAME:#}  {FAINT}{}, {}{FAINT:#}",

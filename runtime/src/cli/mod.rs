@@ -1,8 +1,12 @@
 //! A ready `main`: the command line around a selection of tools.
 
 mod args;
+mod check;
+mod export;
 mod inspect;
 mod log;
+#[cfg(any(feature = "mcp", feature = "webhook"))]
+mod serve;
 mod terminal;
 
 use std::io::{self, Read};
@@ -37,12 +41,23 @@ type StateOpener = Box<dyn FnOnce(RegistryBuilder) -> BoxFuture<'static, anyhow:
 pub struct App {
     builder: RegistryBuilder,
     openers: Vec<StateOpener>,
+    #[cfg(feature = "http")]
+    http: crate::http::Http,
+    #[cfg(feature = "webhook")]
+    webhook: Vec<Box<dyn FnOnce(crate::webhook::Webhook) -> crate::webhook::Webhook + Send>>,
 }
 
 impl App {
     /// A command line for these tools.
     pub fn new(selection: Selection) -> Self {
-        Self { builder: Registry::builder(selection), openers: Vec::new() }
+        Self {
+            builder: Registry::builder(selection),
+            openers: Vec::new(),
+            #[cfg(feature = "http")]
+            http: crate::http::Http::new(),
+            #[cfg(feature = "webhook")]
+            webhook: Vec::new(),
+        }
     }
 
     /// Provides `State<T>`, and the `&self` of a `#[toolset]` on `T`.
@@ -71,6 +86,22 @@ impl App {
     /// Sets what [`RegistryBuilder`] offers: layers, limits and the keys that clients add.
     pub fn registry(self, configure: impl FnOnce(RegistryBuilder) -> RegistryBuilder) -> Self {
         Self { builder: configure(self.builder), ..self }
+    }
+
+    /// Sets who may reach `serve --http`.
+    #[cfg(feature = "http")]
+    pub fn http(self, configure: impl FnOnce(crate::http::Http) -> crate::http::Http) -> Self {
+        Self { http: configure(self.http), ..self }
+    }
+
+    /// Sets the hooks of `webhook serve`, on top of what the environment says.
+    #[cfg(feature = "webhook")]
+    pub fn webhook(
+        mut self,
+        configure: impl FnOnce(crate::webhook::Webhook) -> crate::webhook::Webhook + Send + 'static,
+    ) -> Self {
+        self.webhook.push(Box::new(configure));
+        self
     }
 
     /// Runs the command that the process was started with. Unless the program has set a `tracing`
@@ -102,10 +133,11 @@ impl App {
         let catalog = Catalog::new(self.builder.selection.clone())?;
         match command {
             #[cfg(feature = "mcp")]
-            Command::Serve(_) => {
-                let stdio = crate::mcp::Stdio::claim()?;
-                stdio.serve_registry(self.open(catalog).await?).await?;
-            }
+            Command::Serve(options) => serve::mcp(self, catalog, options).await?,
+            #[cfg(feature = "webhook")]
+            Command::Webhook(command) => serve::webhook(self, catalog, command).await?,
+            Command::Export { format, strict } => export::run(&catalog, format, strict)?,
+            Command::Check(options) => check::run(&catalog, &options)?,
             Command::List { json } => inspect::list(&catalog, json)?,
             Command::Show { name, json } => inspect::show(catalog.find(&Caller::owner(), &name)?, json)?,
             Command::Call { name, arguments } => return self.call(catalog, &name, arguments).await,

@@ -9,6 +9,7 @@ use crate::text::printable;
 pub(super) const NAME: Style = AnsiColor::Cyan.on_default().bold();
 pub(super) const HEADING: Style = Style::new().bold();
 pub(super) const FAINT: Style = Style::new().dimmed();
+pub(super) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(super) const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// Prints our own layout. Text from elsewhere must have gone through [`printable`].
@@ -30,6 +31,10 @@ pub(super) fn print_text(text: &str) -> io::Result<()> {
 
 pub(super) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     print_text(&serde_json::to_string_pretty(value)?)
+}
+
+pub(super) fn print_warning(line: &str) {
+    anstream::eprintln!("{WARNING}warning{WARNING:#}: {line}");
 }
 
 pub(super) fn print_error(line: &str) {

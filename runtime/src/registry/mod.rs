@@ -8,7 +8,7 @@ use std::any::Any;
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -96,15 +96,20 @@ impl fmt::Debug for ToolCall {
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
-pub struct Registry(Arc<Inner>);
+pub struct Registry {
+    inner: Arc<Inner>,
+    /// In place of the catalog's.
+    prompt: Option<Prompt>,
+}
+
+/// Takes a caller, and whether the text has to fit MCP's `instructions`.
+type Prompt = Arc<dyn Fn(&Caller, bool) -> String + Send + Sync>;
 
 struct Inner {
     catalog: Catalog,
     pipeline: Arc<Pipeline>,
     layered: Option<CallService>,
     slots: Semaphore,
-    /// The registry that this one's tools search and call.
-    behind: Option<Registry>,
 }
 
 impl Registry {
@@ -115,27 +120,27 @@ impl Registry {
 
     fn new(catalog: Catalog, pipeline: Arc<Pipeline>, layered: Option<CallService>, max_in_flight: usize) -> Self {
         let slots = Semaphore::new(max_in_flight.min(Semaphore::MAX_PERMITS));
-        Self(Arc::new(Inner { catalog, pipeline, layered, slots, behind: None }))
+        Self { inner: Arc::new(Inner { catalog, pipeline, layered, slots }), prompt: None }
     }
 
     /// Every tool's definition. For what one caller sees, use [`Self::visible_to`].
     pub fn catalog(&self) -> &Catalog {
-        &self.0.catalog
+        &self.inner.catalog
     }
 
     /// The definitions that `caller` may see and call.
     pub fn visible_to(&self, caller: &Caller) -> Catalog {
-        self.0.catalog.visible_to(caller)
+        self.inner.catalog.visible_to(caller)
     }
 
     /// The system prompt's block for exactly the tools that `caller` sees.
     pub fn prompt(&self, caller: &Caller) -> String {
-        self.visible_to(caller).prompt()
+        self.prompt.as_ref().map_or_else(|| self.visible_to(caller).prompt(), |prompt| prompt(caller, false))
     }
 
     /// The version of [`Self::prompt`] that fits MCP's `instructions`.
     pub fn instructions(&self, caller: &Caller) -> String {
-        self.visible_to(caller).instructions()
+        self.prompt.as_ref().map_or_else(|| self.visible_to(caller).instructions(), |prompt| prompt(caller, true))
     }
 
     /// Calls a tool as the process's owner, who has every scope. Dropping the future cancels the call.
@@ -172,14 +177,25 @@ impl Registry {
         })
     }
 
+    #[cfg(feature = "on-demand")]
+    pub(crate) fn with_prompt(self, prompt: impl Fn(&Caller, bool) -> String + Send + Sync + 'static) -> Self {
+        Self { prompt: Some(Arc::new(prompt)), ..self }
+    }
+
+    #[cfg(feature = "on-demand")]
+    pub(crate) fn client_keys(&self) -> &[String] {
+        &self.inner.pipeline.client_keys.0
+    }
+
     /// The tool's timeout, or else the default.
-    pub(crate) fn timeout_of(&self, tool: &Tool) -> Duration {
-        tool.timeout().unwrap_or(self.0.pipeline.timeout)
+    #[cfg(feature = "webhook")]
+    pub(crate) fn timeout_of(&self, tool: &Tool) -> std::time::Duration {
+        tool.timeout().unwrap_or(self.inner.pipeline.timeout)
     }
 
     async fn dispatch(&self, context: CallContext, name: &str, mut arguments: Value) -> Result<Output, ToolError> {
-        let tool = self.0.catalog.find(context.caller(), name)?;
-        let _slot = self.0.slots.try_acquire().map_err(|_| {
+        let tool = self.inner.catalog.find(context.caller(), name)?;
+        let _slot = self.inner.slots.try_acquire().map_err(|_| {
             ToolError::of(
                 ErrorKind::Busy,
                 "The server has too many calls in flight, so this one did not run. Try again in a moment.".into(),
@@ -189,9 +205,9 @@ impl Registry {
         let secrets = Secrets::of(tool, &arguments);
         let call = ToolCall { tool: tool.clone(), arguments, context, secrets: secrets.clone() };
         let run = async {
-            match &self.0.layered {
+            match &self.inner.layered {
                 Some(layers) => layers.clone().oneshot(call).await,
-                None => self.0.pipeline.run(call).await,
+                None => self.inner.pipeline.run(call).await,
             }
         };
         let result = AssertUnwindSafe(run).catch_unwind().await.unwrap_or_else(|panic| Err(panicked(&*panic)));
@@ -206,7 +222,7 @@ impl Registry {
 
 impl fmt::Debug for Registry {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Registry").field(&self.0.catalog).finish()
+        formatter.debug_tuple("Registry").field(&self.inner.catalog).finish()
     }
 }
 

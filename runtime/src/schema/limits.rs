@@ -87,7 +87,7 @@ pub(crate) fn integer_of(number: &Number) -> Option<i128> {
     number.as_i64().map(i128::from).or(number.as_u64().map(i128::from))
 }
 
-fn compare(left: &Number, right: &Number) -> Ordering {
+pub(crate) fn compare_numbers(left: &Number, right: &Number) -> Ordering {
     match (integer_of(left), integer_of(right)) {
         (Some(left), Some(right)) => left.cmp(&right),
         _ => left.as_f64().partial_cmp(&right.as_f64()).unwrap_or(Ordering::Equal),
@@ -101,7 +101,7 @@ impl Bound {
 
     /// Whether `number` is on the `inside` of this bound.
     fn admits(&self, number: &Number, inside: Ordering) -> bool {
-        let side = compare(number, &self.value);
+        let side = compare_numbers(number, &self.value);
         side == inside || side.is_eq() && !self.exclusive
     }
 

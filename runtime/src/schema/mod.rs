@@ -22,7 +22,7 @@ use serde_json::{Map, Value};
 pub(crate) use docs::plain_doc;
 pub(crate) use example::PLACEHOLDER_FOR_SECRET;
 pub(crate) use generate::Generator;
-pub(crate) use limits::{Bound, IntegerType, Limits, integer_of};
+pub(crate) use limits::{Bound, IntegerType, Limits, compare_numbers, integer_of};
 pub(crate) use validator::Validator;
 pub(crate) use words::listed;
 
@@ -137,6 +137,15 @@ impl Shape {
     /// The fields of this object, or of all its branches.
     pub(crate) fn fields(&self) -> impl Iterator<Item = &Field> {
         self.branches().iter().filter_map(Shape::object).flat_map(|object| &object.fields)
+    }
+
+    /// Whether `field`, in `branch` of this shape, needs no doc of its own: its variant's doc speaks
+    /// for a tag, and for the one key that holds a variant's content.
+    pub(crate) fn speaks_for(&self, branch: &Shape, field: &Field) -> bool {
+        let Some(object) = branch.object() else { return false };
+        let is_variant = self.object().is_none() && !branch.doc.is_empty();
+        object.tags().any(|(tag, _)| tag == field.name)
+            || is_variant && object.fields.len() - object.tags().count() == 1
     }
 
     /// The shape of a list's item at `index`.

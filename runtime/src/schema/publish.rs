@@ -24,13 +24,17 @@ impl Schema {
             }
             _ => &self.root,
         };
-        let mut published = self.unrolled(root, false);
+        let mut published = self.unrolled(root, Purpose::Input);
         published.entry("required").or_insert_with(|| json!([]));
         published
     }
 
+    pub(crate) fn recorded_input(&self) -> JsonObject {
+        Projection { schema: self, purpose: Purpose::Record, levels: 1 }.keywords(&self.root)
+    }
+
     pub(crate) fn published_output(&self) -> JsonObject {
-        let mut published = self.unrolled(&self.root, true);
+        let mut published = self.unrolled(&self.root, Purpose::Output);
         // Clients before 2026-07-28 take only an output schema that says it is an object.
         if self.root.null == Null::Refused && self.root.branches().iter().all(|branch| branch.object().is_some()) {
             published.insert("type".into(), "object".into());
@@ -38,10 +42,10 @@ impl Schema {
         published
     }
 
-    fn unrolled(&self, root: &Shape, is_output: bool) -> JsonObject {
+    fn unrolled(&self, root: &Shape, purpose: Purpose) -> JsonObject {
         let mut levels = MAX_UNROLLING;
         loop {
-            let published = Projection { schema: self, is_output, levels }.keywords(root);
+            let published = Projection { schema: self, purpose, levels }.keywords(root);
             if self.recursive.is_empty() || levels == 0 || json!(published).to_string().len() <= MAX_UNROLLED_BYTES {
                 return published;
             }
@@ -81,18 +85,63 @@ fn merge_branches(branches: &[Shape]) -> Object {
     Object { fields, rest: None }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Input,
+    /// Keeps null, and stays open so that a new field breaks no client.
+    Output,
+    /// An input with what clients are not shown, so that the lock file notices when that narrows.
+    Record,
+}
+
 #[derive(Clone, Copy)]
 struct Projection<'a> {
     schema: &'a Schema,
-    /// An output keeps null, and stays open so that a new field breaks no client.
-    is_output: bool,
+    purpose: Purpose,
     levels: usize,
 }
 
 impl Projection<'_> {
+    fn is_output(self) -> bool {
+        self.purpose == Purpose::Output
+    }
+
+    fn put_unpublished(self, keywords: &mut JsonObject, shape: &Shape) {
+        let limits = &shape.limits;
+        let number = |integer: i128| serde_json::to_value(integer).unwrap_or_else(|_| json!(integer as f64));
+        put(keywords, "format", limits.format.as_deref());
+        put(keywords, "not", limits.not_zero.then(|| json!({ "const": 0 })));
+        put(keywords, "allOf", (!limits.other.is_empty()).then(|| json!([limits.other])));
+        put(keywords, "writeOnly", shape.secret.then_some(true));
+        match &shape.kind {
+            Kind::Integer(ty) => {
+                let (min, max) = limits.integer_range(*ty);
+                keywords.retain(|key, _| !key.starts_with("exclusive"));
+                keywords.extend([("minimum".into(), number(min)), ("maximum".into(), number(max))]);
+            }
+            Kind::Number(largest) if *largest < f64::MAX => {
+                keywords.entry("minimum").or_insert(json!(-largest));
+                keywords.entry("maximum").or_insert(json!(largest));
+            }
+            Kind::List { head, .. } if !head.is_empty() => {
+                keywords.remove("items");
+                keywords.insert("prefixItems".into(), head.iter().map(|member| self.keywords(member)).collect());
+            }
+            Kind::Object(Object { rest: Some(rest), .. }) => {
+                put(
+                    keywords,
+                    "propertyNames",
+                    rest.0.limits.pattern.as_ref().map(|pattern| json!({ "pattern": pattern })),
+                );
+            }
+            _ => {}
+        }
+    }
+
     fn keywords(self, shape: &Shape) -> JsonObject {
         let mut keywords = self.constraints(shape);
-        if shape.null == Null::Meaningful || self.is_output && shape.null == Null::Tolerated && shape.kind != Kind::Any
+        if shape.null == Null::Meaningful
+            || self.is_output() && shape.null == Null::Tolerated && shape.kind != Kind::Any
         {
             let mut branches = match keywords.remove("anyOf") {
                 Some(Value::Array(branches)) => branches,
@@ -105,7 +154,7 @@ impl Projection<'_> {
         let default = shape
             .default
             .clone()
-            .filter(|default| !shape.secret && !self.is_output && !default.is_null())
+            .filter(|default| !shape.secret && !self.is_output() && !default.is_null())
             .map(without_nulls);
         put(
             &mut keywords,
@@ -129,7 +178,7 @@ impl Projection<'_> {
             limits
                 .format
                 .as_deref()
-                .filter(|name| !self.is_output && formats::find(name).is_some_and(|format| format.standard)),
+                .filter(|name| !self.is_output() && formats::find(name).is_some_and(|format| format.standard)),
         );
         match &shape.kind {
             Kind::Integer(ty) => {
@@ -162,6 +211,9 @@ impl Projection<'_> {
             }
             _ => {}
         }
+        if self.purpose == Purpose::Record {
+            self.put_unpublished(&mut keywords, shape);
+        }
         keywords
     }
 
@@ -173,35 +225,17 @@ impl Projection<'_> {
         }
         put(keywords, "required", object.fields.iter().any(|field| field.required).then(|| required(object)));
         let rest = object.rest.as_deref().map(|(_, value)| Value::Object(self.keywords(value)));
-        put(keywords, "additionalProperties", rest.or((!self.is_output).then_some(Value::Bool(false))));
+        put(keywords, "additionalProperties", rest.or((!self.is_output()).then_some(Value::Bool(false))));
     }
 
-    /// The doc, then what a client that drops keywords would otherwise hide from the model.
     fn description(self, shape: &Shape, default: Option<&Value>) -> String {
         let mut text = shape.doc.clone();
-        if !self.is_output {
-            let mut clauses = shape_clauses(shape);
-            if let Some(format) = shape.limits.format.as_deref().and_then(formats::find) {
-                clauses.insert(0, format.words.into());
-            }
-            add_sentence(&mut text, &clauses.join(", "));
+        // The lock file holds only the author's words, so that it outlives changes to ours.
+        if self.purpose != Purpose::Record {
+            self.add_limits(&mut text, shape, default);
         }
-        match &shape.kind {
-            Kind::List { head, .. } if !head.is_empty() => {
-                let members: Vec<_> = head.iter().map(|member| self.schema.expected(member, None)).collect();
-                add_sentence(&mut text, &format!("in this order: {}", members.join("; ")));
-            }
-            Kind::Object(Object { rest: Some(rest), .. }) if rest.0 != Kind::String.into() => {
-                add_sentence(&mut text, &format!("each key is {}", self.schema.expected_key(&rest.0)));
-            }
-            Kind::Recursive(_) if self.levels == 0 => add_sentence(&mut text, "has the same form as the level above"),
-            Kind::Nothing if !self.is_output => add_sentence(&mut text, "always null"),
-            _ => {}
-        }
-        for (label, value) in [("default", default), ("example", shape.example.as_ref().filter(|_| !shape.secret))] {
-            if let Some(value) = value {
-                add_sentence(&mut text, &format!("{label}: {value}"));
-            }
+        if let Some(example) = shape.example.as_ref().filter(|_| !shape.secret) {
+            add_sentence(&mut text, &format!("example: {example}"));
         }
         if let Kind::Choice(values) = &shape.kind {
             for (value, doc) in values.iter().filter(|(_, doc)| !doc.is_empty()) {
@@ -209,6 +243,32 @@ impl Projection<'_> {
             }
         }
         text
+    }
+
+    /// What a client that drops keywords would otherwise hide from the model.
+    fn add_limits(self, text: &mut String, shape: &Shape, default: Option<&Value>) {
+        if !self.is_output() {
+            let mut clauses = shape_clauses(shape);
+            if let Some(format) = shape.limits.format.as_deref().and_then(formats::find) {
+                clauses.insert(0, format.words.into());
+            }
+            add_sentence(text, &clauses.join(", "));
+        }
+        match &shape.kind {
+            Kind::List { head, .. } if !head.is_empty() => {
+                let members: Vec<_> = head.iter().map(|member| self.schema.expected(member, None)).collect();
+                add_sentence(text, &format!("in this order: {}", members.join("; ")));
+            }
+            Kind::Object(Object { rest: Some(rest), .. }) if rest.0 != Kind::String.into() => {
+                add_sentence(text, &format!("each key is {}", self.schema.expected_key(&rest.0)));
+            }
+            Kind::Recursive(_) if self.levels == 0 => add_sentence(text, "has the same form as the level above"),
+            Kind::Nothing if !self.is_output() => add_sentence(text, "always null"),
+            _ => {}
+        }
+        if let Some(default) = default {
+            add_sentence(text, &format!("default: {default}"));
+        }
     }
 }
 

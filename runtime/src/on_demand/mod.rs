@@ -1,0 +1,177 @@
+//! Three small tools in place of a large catalog: search, describe and call.
+
+mod search;
+mod synonyms;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use serde_json::json;
+
+use self::search::Index;
+use crate::catalog::fit_instructions;
+use crate::text::{cut, nearest, one_line};
+use crate::{CallContext, Caller, Catalog, JsonObject, Output, Registry, State, Tool, ToolError, tool};
+
+const INTRODUCTION: &str = "Most tools are not listed. Find one with `search_tools`, read it with `describe_tool`, then run it with \
+                            `call_tool`. Search before you tell the user that something cannot be done.";
+const SUMMARY_CHARACTERS: usize = 240;
+
+struct Hidden {
+    registry: Registry,
+    index: OnceLock<Index>,
+}
+
+impl Registry {
+    /// A registry of three tools, `search_tools`, `describe_tool` and `call_tool`, through which a
+    /// model reaches this one's. Its prompt is the index of the groups. Scopes, exclusions, layers,
+    /// timeouts and refusals hold as before.
+    ///
+    /// ```
+    /// # use toolspec::{Registry, tool, tools};
+    /// # #[tool(what = "Answer pong.", use_when = "the link seems dead.", not_for = "real work.",
+    /// #        output = "one word.", gotcha = "it proves nothing about the database.")]
+    /// # async fn ping() -> &'static str { "pong" }
+    /// # #[tokio::main] async fn main() -> anyhow::Result<()> {
+    /// let registry = Registry::builder(tools!()).build()?.on_demand();
+    /// let found = registry.call("search_tools", serde_json::json!({"query": "is the link dead?"})).await?;
+    /// assert!(found.text().contains("ping"));
+    /// # Ok(()) }
+    /// ```
+    #[must_use]
+    pub fn on_demand(self) -> Self {
+        let (name, version) = self.catalog().server();
+        let selection =
+            crate::Selection::__new(module_path!(), &["self"], Some(name), Some(version)).ignoring_environment();
+        // The limits that count are the hidden registry's.
+        let builder = Self::builder(selection)
+            .default_timeout(Duration::MAX)
+            .max_in_flight(usize::MAX)
+            .client_keys(self.client_keys());
+        let front = builder.state(Hidden { registry: self.clone(), index: OnceLock::new() }).build();
+        front.expect("the three tools are valid").with_prompt(move |caller, must_fit| {
+            let prompt = self.visible_to(caller).group_index().replacen('\n', &format!("\n\n{INTRODUCTION}\n"), 1);
+            if must_fit { fit_instructions(&prompt) } else { prompt }
+        })
+    }
+}
+
+#[tool(
+    crate = crate,
+    what = "Search all tools by what they do.",
+    use_when = "the user asks for anything that no tool you know of does.",
+    not_for = "a tool's arguments: use [`describe_tool`].",
+    output = "the best matches, a line each.",
+    gotcha = "it matches words, not meaning: if nothing fits, try other words.",
+    read_only
+)]
+async fn search_tools(
+    /// The action and its object, in a few words.
+    #[arg(min_len = 1, max_len = 1000, example = "close an issue")]
+    query: String,
+    /// Search only this group.
+    group: Option<String>,
+    /// Most tools to return.
+    #[arg(min = 1, max = 50, default = 8)]
+    limit: usize,
+    hidden: State<Hidden>,
+    context: CallContext,
+) -> Result<String, ToolError> {
+    let visible = hidden.registry.visible_to(context.caller());
+    let group = group.map(|group| find_group(&visible, &group)).transpose()?;
+    let matches = hidden.matches(&query, &visible);
+    // Within a group, the other tools are worth listing too.
+    let others = visible
+        .tools()
+        .iter()
+        .filter(|tool| group.is_some() && !matches.iter().any(|found| found.name() == tool.name()));
+    let found =
+        matches.iter().copied().chain(others).filter(|tool| group.is_none() || tool.group() == group).take(limit);
+    let lines: Vec<_> = found
+        .map(|tool| format!("{}: {}", tool.name(), cut(&one_line(tool.compact_description()), SUMMARY_CHARACTERS)))
+        .collect();
+    Ok(if lines.is_empty() {
+        "No tool matches. Try other words, in the language of the tools' descriptions.".into()
+    } else {
+        lines.join("\n")
+    })
+}
+
+#[tool(
+    crate = crate,
+    what = "Read one tool's description and argument schema.",
+    use_when = "you are about to call a tool for the first time.",
+    not_for = "finding a tool: use [`search_tools`].",
+    output = "the description, then the schema as JSON.",
+    gotcha = "guessing arguments instead wastes a call.",
+    read_only
+)]
+async fn describe_tool(
+    /// The tool's exact name.
+    name: String,
+    hidden: State<Hidden>,
+    context: CallContext,
+) -> Result<String, ToolError> {
+    let visible = hidden.registry.visible_to(context.caller());
+    let tool = find_tool(&visible, context.caller(), &name)?;
+    let traits = tool.traits().map(|traits| format!(" ({traits})")).unwrap_or_default();
+    Ok(format!("{name}{traits}\n{}\nArguments: {}", tool.description(), json!(**tool.input_schema())))
+}
+
+// No hints: clients approve calls by them, and this one reaches tools of every kind.
+#[tool(
+    crate = crate,
+    what = "Run a tool that the search found.",
+    use_when = "you have read the tool with [`describe_tool`].",
+    not_for = "these three tools: call them directly.",
+    output = "that tool's result, with its side effects.",
+    gotcha = "a refusal's examples belong inside `arguments`.",
+    history
+)]
+async fn call_tool(
+    /// The tool's exact name.
+    name: String,
+    /// The tool's own arguments.
+    arguments: Option<JsonObject>,
+    hidden: State<Hidden>,
+    context: CallContext,
+) -> Result<Output, ToolError> {
+    find_tool(hidden.registry.catalog(), context.caller(), &name)?;
+    hidden.registry.call_with(context, &name, arguments.unwrap_or_default().into()).await
+}
+
+impl Hidden {
+    /// Best first.
+    fn matches<'a>(&self, query: &str, visible: &'a Catalog) -> Vec<&'a Tool> {
+        let all = self.registry.catalog().tools();
+        let ranked = self.index.get_or_init(|| Index::new(all)).rank(query);
+        let named = visible.get(query.trim());
+        let others = ranked
+            .into_iter()
+            .filter_map(|index| visible.get(all[index].name()))
+            .filter(|tool| tool.name() != query.trim());
+        named.into_iter().chain(others).collect()
+    }
+}
+
+fn find_tool<'a>(catalog: &'a Catalog, caller: &Caller, name: &str) -> Result<&'a Tool, ToolError> {
+    catalog.find(caller, name).map_err(|_| {
+        ToolError::invalid(
+            "name",
+            name,
+            "the name of a tool that search_tools finds",
+            catalog.nearest(caller, name).unwrap_or_default(),
+        )
+    })
+}
+
+fn find_group(visible: &Catalog, wanted: &str) -> Result<&'static str, ToolError> {
+    let groups: Vec<_> = visible.sections().iter().filter_map(|section| section.group).collect();
+    match nearest(wanted, groups.iter().copied()) {
+        Some(group) if group.eq_ignore_ascii_case(wanted) => Ok(group),
+        Some(near) => Err(ToolError::invalid("group", wanted, format!("one of: {}", groups.join(", ")), near)),
+        None => {
+            Err(ToolError::new("Unknown argument group. Expected none, since no tool has a group. Example: omit group"))
+        }
+    }
+}
