@@ -177,7 +177,7 @@ impl Http {
             let own = Some(address.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string());
             let http = self.allow_hosts(own);
             let hosts = http.hosts.join(", ");
-            let router = Router::new().route_service("/mcp", http.service(registry)?);
+            let router = Router::new().nest_service("/mcp", http.service(registry)?);
             tracing::info!("serving MCP at http://{address}/mcp for the hosts {hosts}; --allow-host adds more");
             listen::serve(listener, router, async { tokio::time::sleep(os::DRAIN_TIME).await }).await
         })

@@ -54,7 +54,7 @@ macro_rules! __link {
 ///
 /// Reading the static panics if the selection is no valid [`Catalog`](crate::Catalog).
 ///
-/// ```
+/// ```standalone_crate
 /// #[toolspec::tool(what = "Answer pong.", use_when = "the link seems dead.", not_for = "real work.",
 ///                  output = "one word.", gotcha = "it proves nothing about the database.")]
 /// async fn ping() -> &'static str { "pong" }

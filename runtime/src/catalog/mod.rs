@@ -30,7 +30,7 @@ const MAX_VIEWS: usize = 64;
 
 /// Checked tool definitions, sorted by name. Cloning is cheap.
 ///
-/// ```
+/// ```standalone_crate
 /// use toolspec::{Catalog, tool, tools};
 ///
 /// #[tool(what = "Answer pong.", use_when = "the link seems dead.", not_for = "real work.",

@@ -2,7 +2,7 @@
 //!
 //! The `assert_` functions are for `cargo test`, and ignore `TOOLSPEC_EXCLUDED_TOOLS`.
 //!
-//! ```
+//! ```standalone_crate
 //! # #[toolspec::tool(what = "Answer pong.", use_when = "the link seems dead.", not_for = "real work.",
 //! #        output = "one word.", gotcha = "it proves nothing about the database.", group = "health")]
 //! # async fn ping() -> &'static str { "pong" }

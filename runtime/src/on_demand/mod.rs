@@ -27,7 +27,7 @@ impl Registry {
     /// model reaches this one's. Its prompt is the index of the groups. Scopes, exclusions, layers,
     /// timeouts and refusals hold as before.
     ///
-    /// ```
+    /// ```standalone_crate
     /// # use toolspec::{Registry, tool, tools};
     /// # #[tool(what = "Answer pong.", use_when = "the link seems dead.", not_for = "real work.",
     /// #        output = "one word.", gotcha = "it proves nothing about the database.")]

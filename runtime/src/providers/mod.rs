@@ -1,7 +1,7 @@
 //! Tool calling through model APIs, without MCP. Bring your own HTTP client: this module writes
 //! the definitions for a request, and answers the calls in a response.
 //!
-//! ```
+//! ```standalone_crate
 //! use serde_json::json;
 //! use toolspec::providers::Api;
 //! use toolspec::{Caller, Registry, tool, tools};

@@ -78,7 +78,7 @@ impl fmt::Debug for ToolCall {
 
 /// Tools that can be called. Cloning is cheap.
 ///
-/// ```
+/// ```standalone_crate
 /// use serde_json::json;
 /// use toolspec::{Registry, State, tool, tools};
 ///

@@ -84,6 +84,7 @@ const OPENS_A_CLOSED_SET: &[&str] = &[
     "可选值",
     "取值",
 ];
+const KINDS: &[&str] = &["status", "state", "mode", "type", "kind", "format", "level", "priority", "severity", "order", "direction", "sort", "action", "method", "role", "visibility", "color", "colour", "unit", "category"];
 const SIGNS_OF_AN_OPEN_SET: &[&str] =
     &["e.g", "example", "such as", "etc", "like ", "...", "including", "other", "例如", "比如", "等"];
 
@@ -154,7 +155,7 @@ impl Walk<'_> {
         let value = field.shape.item(0).unwrap_or(&field.shape);
         let is_free_text =
             value.kind == Kind::String && value.limits.pattern.is_none() && value.limits.format.is_none();
-        if let Some(values) = closed_set(doc).filter(|_| is_free_text) {
+        if let Some(values) = closed_set(&field.name, doc).filter(|_| is_free_text) {
             add(
                 Lint::closed_set,
                 format!("`{path}` is free text, and its doc lists its values: {}", values.join(", ")),
@@ -172,13 +173,17 @@ impl Walk<'_> {
 }
 
 /// The values, if the doc's first sentence that lists any claims to list them all.
-fn closed_set(doc: &str) -> Option<Vec<String>> {
+fn closed_set(name: &str, doc: &str) -> Option<Vec<String>> {
     let lower = doc.to_lowercase();
+    let bullets: Vec<_> = doc.lines().filter_map(bulleted_value).collect();
+    if bullets.len() > 1 && OPENS_A_CLOSED_SET.iter().any(|opening| lower.contains(opening)) {
+        return Some(bullets);
+    }
     if SIGNS_OF_AN_OPEN_SET.iter().any(|sign| lower.contains(sign)) {
         return None;
     }
     let announced = OPENS_A_CLOSED_SET.iter().filter_map(|opening| Some((lower.split_once(opening)?.1, true)));
-    let introduced = lower.split([':', '(', '：']).skip(1).map(|list| (list, false));
+    let introduced = lower.split([':', '(', '：']).skip(1).chain([lower.as_str()]).map(|list| (list, false));
     announced.chain(introduced).find_map(|(list, is_announced)| {
         let list = list
             .split(". ")
@@ -193,12 +198,17 @@ fn closed_set(doc: &str) -> Option<Vec<String>> {
         let are_words = values
             .iter()
             .all(|value| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-+".contains(c)));
-        // "Owner (user or organization)" names kinds of value, not values.
-        let is_certain = list.contains(['"', '\'', '`'])
-            || values.len() > 2
-            || is_announced && !lower.contains("either") && !lower.contains("can be");
+        // "Owner (user or organization)" names kinds of value, and "Five fields: minute, hour, .." parts of one.
+        let names_a_kind = words(name).last().is_some_and(|last| KINDS.contains(&last.as_str()));
+        let is_certain = names_a_kind || list.contains(['"', '\'', '`']) || is_announced && !lower.contains("either") && !lower.contains("can be");
         (values.len() > 1 && are_words && is_certain).then(|| values.into_iter().map(String::from).collect())
     })
+}
+
+/// The value of a line such as `- 'add' - adds it`.
+fn bulleted_value(line: &str) -> Option<String> {
+    let quoted = line.trim_start().strip_prefix(['-', '*'])?.trim_start().strip_prefix(['"', '\'', '`'])?;
+    quoted.split_once(['"', '\'', '`']).map(|(value, _)| value.into())
 }
 
 fn missing_unit(field: &Field, is_free_text: bool) -> Option<(&'static str, &'static str)> {

@@ -119,8 +119,8 @@ fn names(tool: &Tool, other: &Tool) -> bool {
     tool.links().any(|function| function == other.table().function.0) || written.any(|word| word == other.table().name)
 }
 
-/// `get_x` beside `list_x`, or `update_x_title` beside `update_x_body`: each name has a word of its
-/// own, and its description uses that word where the other's does not.
+/// `lock` beside `unlock`, or `update_title` beside `update_body`, where each name has a word of its
+/// own that the other's description does not use.
 fn differ_plainly(left: &Tool, right: &Tool) -> bool {
     let has_own_word = |tool: &Tool, other: &Tool| {
         let (own, others) =
@@ -130,5 +130,6 @@ fn differ_plainly(left: &Tool, right: &Tool) -> bool {
             .flat_map(|word| terms(word))
             .any(|term| own.contains(&term) && !others.contains(&term))
     };
-    has_own_word(left, right) && has_own_word(right, left)
+    let undoes = |tool: &Tool, other: &Tool| tool.table().name.strip_prefix("un") == Some(other.table().name);
+    has_own_word(left, right) && has_own_word(right, left) || undoes(left, right) || undoes(right, left)
 }

@@ -1,0 +1,13 @@
+//! A team's desk as tools: messages, tasks, schedules, notes and documents, on SQLite.
+
+mod blocks;
+mod desk;
+mod documents;
+mod knowledge;
+mod messages;
+mod schedules;
+mod tasks;
+
+pub use desk::Desk;
+
+toolspec::mcp_tools_section!();
