@@ -6,8 +6,8 @@ use syn::ext::IdentExt;
 use syn::{Attribute, Expr, ExprLit, FnArg, Lit, Meta, Pat, PatType, Signature};
 
 use crate::attr::ToolOptions;
+use crate::errors::{Errors, error_on};
 use crate::rules::Rules;
-use crate::{Errors, error_on};
 
 pub(crate) struct Tool<'a> {
     pub(crate) options: ToolOptions,
@@ -42,7 +42,7 @@ impl<'a> Tool<'a> {
         owner: Option<&'a Owner>,
         errors: &mut Errors,
     ) -> Self {
-        let options = ToolOptions::parse(options, attribute, errors);
+        let options = ToolOptions::parse(options, signature.ident.span(), errors);
         let typed = signature.inputs.iter().filter_map(|input| match input {
             FnArg::Typed(typed) => Some(typed),
             FnArg::Receiver(_) => None,

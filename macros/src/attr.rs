@@ -1,14 +1,14 @@
 //! The options of `#[tool(..)]`.
 
-use darling::Result;
 use ident_case::RenameRule;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
+use syn::Result;
 
+use crate::errors::{Errors, error, error_on};
 use crate::options::{self, Entry, Options, stream};
 use crate::text::Text;
-use crate::{Errors, error, error_on};
 
 /// One of the five parts of a description.
 pub(crate) struct Part {
@@ -91,8 +91,8 @@ pub(crate) struct ToolOptions {
 }
 
 impl ToolOptions {
-    /// A missing part is reported at `attribute`.
-    pub(crate) fn parse(tokens: TokenStream, attribute: Span, errors: &mut Errors) -> Self {
+    /// A missing part is reported at `function`, its name.
+    pub(crate) fn parse(tokens: TokenStream, function: Span, errors: &mut Errors) -> Self {
         let options = Options::parse(tokens, KNOWN, advice, errors);
         let mut parsed = Self { name_attempted: options.mentions("name"), ..Self::default() };
         for entry in &options.entries {
@@ -103,7 +103,7 @@ impl ToolOptions {
             let names: Vec<_> = missing.iter().map(|part| part.name).collect();
             let message =
                 format!("this tool's description lacks `{}`; {}", names.join("`, `"), lines_to_paste(&missing));
-            errors.push(error(attribute, message));
+            errors.push(error(function, message));
         }
         parsed
     }

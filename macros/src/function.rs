@@ -5,8 +5,9 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Signature, Visibility};
 
 use crate::ast::{Owner, Tool};
+use crate::errors::{Errors, error};
 use crate::options::{is_punct, stream, unwrap_groups};
-use crate::{Errors, error, expand, toolset, valid};
+use crate::{expand, toolset, valid};
 
 pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let tokens = unwrap_groups(item.into_iter().collect());
@@ -18,7 +19,7 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let head = stream(&tokens[..tokens.len().saturating_sub(1)]);
     output.extend(match parse_head.parse2(head) {
         Ok((attrs, signature)) => register(options, Span::call_site(), &attrs, &signature, None),
-        Err(_) => error(Span::call_site(), "`#[tool]` goes on an `async fn` that has a body").write_errors(),
+        Err(_) => error(Span::call_site(), "`#[tool]` goes on an `async fn` that has a body").into_compile_error(),
     });
     output
 }
@@ -34,7 +35,7 @@ pub(crate) fn register(
     let mut errors = Errors::default();
     let tool = Tool::parse(options, attribute, attrs, signature, owner, &mut errors);
     valid::check(&tool, &mut errors);
-    errors.finish().map_or_else(darling::Error::write_errors, |()| expand::table(&tool))
+    errors.or_else(|| expand::table(&tool))
 }
 
 fn parse_head(input: ParseStream) -> syn::Result<(Vec<Attribute>, Signature)> {

@@ -2,6 +2,7 @@
 
 mod ast;
 mod attr;
+mod errors;
 mod expand;
 mod function;
 mod given;
@@ -23,15 +24,4 @@ pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn toolset(options: TokenStream, item: TokenStream) -> TokenStream {
     toolset::expand(options.into(), item.into()).into()
-}
-
-/// Every mistake found so far; independent ones are reported together.
-type Errors = darling::error::Accumulator;
-
-fn error(at: proc_macro2::Span, message: impl std::fmt::Display) -> darling::Error {
-    syn::Error::new(at, message).into()
-}
-
-fn error_on(tokens: impl quote::ToTokens, message: impl std::fmt::Display) -> darling::Error {
-    syn::Error::new_spanned(tokens, message).into()
 }

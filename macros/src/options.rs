@@ -1,10 +1,11 @@
 //! Splits `name = value, flag, list(..)`. Values stay raw tokens: `default = {"a": 1}` is no Rust
 //! expression, and parsing what is only passed on would be paid for at every rebuild.
 
-use darling::{FromMeta, Result};
+use darling::FromMeta;
 use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use syn::Result;
 
-use crate::{Errors, error, error_on};
+use crate::errors::{Errors, error, error_on};
 
 pub(crate) struct Entry {
     pub(crate) ident: Ident,
@@ -125,7 +126,7 @@ impl Entry {
         })
     }
 
-    fn misuse(&self, right: &str) -> darling::Error {
+    fn misuse(&self, right: &str) -> syn::Error {
         error(self.ident.span(), format!("write `{right}`"))
     }
 }

@@ -1,13 +1,13 @@
 //! The options of `#[arg(..)]`.
 
-use darling::Result;
 use proc_macro2::{Ident, TokenStream};
 use syn::LitStr;
+use syn::Result;
 
+use crate::errors::{Errors, error, error_on};
 use crate::given::{Given, Known};
 use crate::options::{Entry, Options};
 use crate::text::Text;
-use crate::{Errors, error, error_on};
 
 const KNOWN: &[&str] = &[
     "min", "max", "min_len", "max_len", "pattern", "example", "default", "each", "rename", "secret", "nullable",
@@ -44,9 +44,8 @@ impl Rules {
         let options = Options::parse(tokens, known, advice, errors);
         let mut rules = Self { attempted: options.attempted, ..Self::default() };
         for entry in options.entries {
-            if let Err(error) = rules.set(&entry, errors) {
-                errors.push(error);
-            }
+            let result = rules.set(&entry, errors);
+            errors.handle(result);
             rules.written.push(entry.ident);
         }
         rules

@@ -1,10 +1,10 @@
 //! Text options: a literal, which the macro can read, or a const, which only the compiler can.
 
-use darling::Result;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::Result;
 
-use crate::error_on;
+use crate::errors::error_on;
 use crate::options::{self, stream};
 
 pub(crate) struct Text {

@@ -6,8 +6,9 @@ use syn::spanned::Spanned;
 use syn::{Attribute, ImplItem, ItemImpl, Meta};
 
 use crate::ast::Owner;
+use crate::errors::{error, error_on};
+use crate::function;
 use crate::options::is_punct;
-use crate::{error_on, function};
 
 /// Replaces a method's options. The attribute stays, so the author's `use toolspec::tool` is used,
 /// and all it has left to do is to strip the arguments' docs.
@@ -23,17 +24,16 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     if let Some(TokenTree::Group(_)) = tokens.last() {
         tokens = with_members(&tokens, mark_as_registered).into_iter().collect();
     }
-    let tables = tables(options, outline).unwrap_or_else(darling::Error::write_errors);
+    let tables = tables(options, outline).unwrap_or_else(syn::Error::into_compile_error);
     quote!(#(#tokens)* #tables)
 }
 
-fn tables(options: TokenStream, outline: TokenStream) -> darling::Result<TokenStream> {
+fn tables(options: TokenStream, outline: TokenStream) -> syn::Result<TokenStream> {
     if !options.is_empty() {
         return Err(error_on(options, "`#[toolset]` takes no options; give them to each `#[tool]`"));
     }
-    let block: ItemImpl = syn::parse2(outline).map_err(|error| {
-        crate::error(error.span(), "`#[toolset]` goes on an `impl` block whose methods have `#[tool]`")
-    })?;
+    let block: ItemImpl = syn::parse2(outline)
+        .map_err(|fault| error(fault.span(), "`#[toolset]` goes on an `impl` block whose methods have `#[tool]`"))?;
     if let Some((path, _)) = &block.trait_ {
         return Err(error_on(path, "`#[toolset]` needs the type's own `impl` block, not a trait's"));
     }

@@ -29,6 +29,8 @@ mod schema;
 mod table;
 mod terms;
 mod text;
+#[cfg(any(feature = "mcp", feature = "webhook"))]
+mod watchdog;
 #[cfg(feature = "webhook")]
 pub mod webhook;
 

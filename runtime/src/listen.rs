@@ -13,6 +13,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
 use crate::os;
+use crate::watchdog::Watchdog;
 
 /// Between closing the port and closing idle connections. A connection that was just accepted
 /// looks idle until its request arrives, and a proxy does not repeat a POST that it has sent.
@@ -21,6 +22,7 @@ const BODY_TIME: Duration = Duration::from_secs(30);
 
 /// `give_up` is first polled at the stop signal. If it ends before the requests do, so does this.
 pub(crate) async fn serve(listener: TcpListener, router: Router, give_up: impl Future<Output = ()>) -> io::Result<()> {
+    let _watchdog = Watchdog::start();
     let (signal, stopping) = (os::stop_signal()?, CancellationToken::new());
     let port = Port {
         address: listener.local_addr()?,

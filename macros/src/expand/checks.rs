@@ -1,12 +1,13 @@
 //! Checks that need a type or the value of a const. They fail under `cargo check` too.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::{generated_at, parameters};
 use crate::ast::{Argument, Tool};
 use crate::attr::ToolOptions;
+use crate::text::Text;
 use crate::valid::description::{self, MAX_CHARACTERS, PLACEHOLDERS};
 
 pub(super) fn for_the_compiler(tool: &Tool) -> TokenStream {
@@ -40,37 +41,44 @@ fn argument(argument: &Argument) -> Option<TokenStream> {
     Some(quote!(const _: () = #check;))
 }
 
+/// A description's item. A const gets a name, so that one of the wrong type is one error.
+pub(super) fn named(index: usize, text: &Text) -> TokenStream {
+    if text.literal.is_some() { text.tokens.clone() } else { format_ident!("__TEXT_{index}").into_token_stream() }
+}
+
 /// One const for all checks: evaluation stops at the first failure, so none causes another.
 fn const_text(options: &ToolOptions) -> Option<TokenStream> {
-    let items: Vec<_> = options.description().collect();
-    let consts: Vec<_> = items.iter().enumerate().filter(|(_, (_, text))| text.literal.is_none()).collect();
-    let (_, (_, first)) = consts.first()?;
-    let (mut checks, words) = (TokenStream::new(), PLACEHOLDERS);
-    for &(index, (part, text)) in &consts {
+    let first = options.description().find(|(_, text)| text.literal.is_none())?.1;
+    let items: Vec<_> =
+        options.description().enumerate().map(|(index, (part, text))| (part, text, named(index, text))).collect();
+    let (mut definitions, mut checks, mut names, words) =
+        (TokenStream::new(), TokenStream::new(), Vec::new(), PLACEHOLDERS);
+    for (index, (part, text, name)) in items.iter().enumerate().filter(|(_, (_, text, _))| text.literal.is_none()) {
+        definitions.extend(quote!(const #name: &::core::primitive::str = #text;));
         checks.extend(fail_if(
-            quote!(__t::is_placeholder(#text, &[#(#words),*])),
+            quote!(__t::is_placeholder(#name, &[#(#words),*])),
             text.span,
             &description::says_nothing(part),
         ));
-        let others = items.iter().enumerate().filter(|(at, (_, other))| *at < index || other.literal.is_some());
-        for (_, (original, other)) in others {
+        let others = items.iter().enumerate().filter(|(at, (_, other, _))| *at < index || other.literal.is_some());
+        for (_, (original, _, other)) in others {
             checks.extend(fail_if(
-                quote!(__t::reads_the_same(#text, #other)),
+                quote!(__t::reads_the_same(#name, #other)),
                 text.span,
                 &description::repeats(part, original),
             ));
         }
+        names.push(name);
     }
     if !description::allows_length(options) {
         let room = MAX_CHARACTERS - description::known_length(options);
-        let texts = consts.iter().map(|(_, (_, text))| text);
         checks.extend(fail_if(
-            quote!(__t::is_longer(&[#(#texts),*], #room)),
+            quote!(__t::is_longer(&[#(#names),*], #room)),
             first.span,
             &description::too_long("is too long"),
         ));
     }
-    Some(quote!(const _: () = { #checks };))
+    Some(quote!(#definitions const _: () = { #checks };))
 }
 
 fn fail_if(condition: TokenStream, at: Span, message: &str) -> TokenStream {

@@ -16,7 +16,8 @@ pub(crate) fn table(tool: &Tool) -> TokenStream {
     let krate = tool.options.crate_path.clone().unwrap_or_else(|| quote!(::toolspec));
     let (name, function_name) = (tool.name(), tool.signature.ident.unraw().to_string());
     let function = function_path(tool);
-    let parts = tool.options.parts.iter().map(|items| quote!(&[#(#items),*]));
+    let mut items = tool.options.description().enumerate().map(|(index, (_, text))| checks::named(index, text));
+    let parts = tool.options.parts.each_ref().map(|part| items.by_ref().take(part.len()).collect::<Vec<_>>());
     let settings = settings(tool);
     let parameters = parameters::table(tool);
     let handler = handler(tool, &function);
@@ -33,7 +34,7 @@ pub(crate) fn table(tool: &Tool) -> TokenStream {
                 name: #name,
                 function: (__t::id(&#function), #function_name),
                 origin: (::core::module_path!(), ::core::file!(), #line),
-                parts: [#(#parts),*],
+                parts: [#(&[#(#parts),*]),*],
                 settings: &[#(#settings),*],
                 parameters: &[#(#parameters),*],
                 handler: #handler,
@@ -59,7 +60,8 @@ fn settings(tool: &Tool) -> Vec<TokenStream> {
     settings.extend(options.compact.iter().map(|text| quote!(__t::Setting::Compact(#text))));
     settings.extend(options.scopes.iter().map(|text| quote!(__t::Setting::Scope(#text))));
     settings.extend(options.timeout_secs.iter().map(|seconds| quote!(__t::Setting::Timeout(#seconds))));
-    settings.extend(options.allow.iter().map(|lint| quote!(__t::Setting::Allow(__t::Lint::#lint))));
+    settings
+        .extend(options.allow.iter().map(|lint| quote_spanned!(lint.span()=> __t::Setting::Allow(__t::Lint::#lint))));
     settings.extend(options.flags.iter().map(|(flag, on)| {
         let variant = format_ident!("{}", ident_case::RenameRule::PascalCase.apply_to_field(flag.to_string()));
         quote!(__t::Setting::#variant(#on))

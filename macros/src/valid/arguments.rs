@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use darling::Result;
 use regress::Regex;
+use syn::Result;
 
 use crate::ast::Argument;
+use crate::errors::{Errors, error, error_on};
 use crate::given::{Given, Known, compare};
 use crate::rules::Rules;
-use crate::{Errors, error, error_on};
 
 pub(super) fn check(arguments: &[Argument], errors: &mut Errors) {
     let mut names = Vec::new();

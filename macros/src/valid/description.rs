@@ -2,8 +2,8 @@
 //! messages to const text.
 
 use crate::attr::{Part, ToolOptions};
+use crate::errors::{Errors, error};
 use crate::text::Text;
-use crate::{Errors, error};
 
 /// Where clients start to cut a description.
 pub(crate) const MAX_CHARACTERS: usize = 2048;

@@ -5,7 +5,7 @@ pub(crate) mod description;
 mod signature;
 
 use crate::ast::Tool;
-use crate::{Errors, error};
+use crate::errors::{Errors, error};
 
 pub(crate) fn check(tool: &Tool, errors: &mut Errors) {
     description::check(&tool.options, errors);

@@ -5,8 +5,8 @@ use quote::ToTokens;
 use syn::{ReceiverKind, Safety, Type};
 
 use crate::ast::Tool;
+use crate::errors::{Errors, error, error_on};
 use crate::options::is_punct;
-use crate::{Errors, error, error_on};
 
 pub(super) fn check(tool: &Tool, errors: &mut Errors) {
     let signature = tool.signature;
@@ -47,7 +47,7 @@ pub(super) fn check(tool: &Tool, errors: &mut Errors) {
     }
 }
 
-fn check_type(ty: &Type) -> darling::Result<()> {
+fn check_type(ty: &Type) -> syn::Result<()> {
     const OWN_IT: &str =
         "an argument cannot be a reference; take `String`, `Vec<T>` or, for a shared value, `State<T>`";
     match ty {

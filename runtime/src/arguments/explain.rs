@@ -98,7 +98,13 @@ impl Report<'_> {
         let same_type = branches.iter().filter(|branch| judge.is_for(branch, value));
         let pool = if candidates.is_empty() { same_type.collect() } else { candidates };
         let before = self.faults.len();
-        let named = self.branch_by_misspelt_tag(&pool, value);
+        let has_every_key = |branch: &&Shape| {
+            branch
+                .object()
+                .zip(value.as_object())
+                .is_some_and(|(object, entries)| entries.keys().all(|key| judge.knows(object, key)))
+        };
+        let named = self.branch_by_misspelt_tag(&pool, value).filter(has_every_key);
         if let Some(branch) = named.or_else(|| judge.likeliest(pool.iter().copied(), value)) {
             let mut value = value.clone();
             self.tags(branch, branches, &mut value);

@@ -45,6 +45,10 @@ impl Fault {
         Self { finding: format!("Unknown argument {path}. Expected {expected}."), remove: Some(path), example: None }
     }
 
+    pub(super) fn place(&self) -> Option<&Path> {
+        self.example.as_ref().map(|(path, _)| path).or(self.remove.as_ref())
+    }
+
     /// Does what a model that follows the line would do.
     pub(super) fn apply(&self, arguments: &mut Value) {
         if let Some(path) = &self.remove {

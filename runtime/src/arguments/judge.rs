@@ -17,6 +17,7 @@ const FREE_STEPS: usize = 200_000;
 
 pub(super) struct Judge<'a> {
     pub(super) schema: &'a Schema,
+    budget: usize,
     steps_left: Cell<usize>,
 }
 
@@ -35,7 +36,13 @@ pub(super) fn weigh(value: &Value, levels: usize) -> Option<usize> {
 
 impl<'a> Judge<'a> {
     pub(super) fn new(schema: &'a Schema, weight: usize) -> Self {
-        Self { schema, steps_left: Cell::new(FREE_STEPS + STEPS_PER_VALUE * weight) }
+        let budget = FREE_STEPS + STEPS_PER_VALUE * weight;
+        Self { schema, budget, steps_left: Cell::new(budget) }
+    }
+
+    /// For another pass over the same arguments.
+    pub(super) fn refill(&self) {
+        self.steps_left.set(self.budget);
     }
 
     /// False once the budget is gone, and then nothing is accepted any more.

@@ -20,8 +20,10 @@ use crate::schema::{JsonObject, Validator};
 use crate::table::Erased;
 use crate::{ErrorKind, ToolError};
 
-/// The validator builds an error for every bad item, so it is not given larger arguments than this.
+/// The validator builds an error for every bad item, and takes much stack for every level. Larger
+/// or deeper arguments than these are left to the judge.
 const MAX_WEIGHT_TO_VALIDATE: usize = 20_000;
+const MAX_DEPTH_TO_VALIDATE: usize = 12;
 
 /// Top-level keys that clients add, and that are dropped. A final `*` stands for anything.
 pub(crate) struct ClientKeys(pub(crate) Vec<String>);
@@ -51,13 +53,15 @@ impl Signature {
             )));
         };
         entries.retain(|key, _| !client_keys.contains(key) || root.fields().any(|field| field.name == *key));
-        let weight = weigh(arguments, MAX_DEPTH)
+        let shallow = weigh(arguments, MAX_DEPTH_TO_VALIDATE);
+        let weight = shallow
+            .or_else(|| weigh(arguments, MAX_DEPTH))
             .ok_or_else(|| self.too_intricate(arguments, &format!("at most {MAX_DEPTH} levels of nesting")))?;
         let judge = Judge::new(&self.schema, weight);
 
         let is_valid = self.is_readable(&judge, arguments) && {
-            let validator =
-                (weight <= MAX_WEIGHT_TO_VALIDATE).then(|| self.validator.get_or_init(|| Validator::new(&self.schema)));
+            let validator = (shallow.is_some() && weight <= MAX_WEIGHT_TO_VALIDATE)
+                .then(|| self.validator.get_or_init(|| Validator::new(&self.schema)));
             match validator {
                 Some(Some(validator)) => validator.accepts(arguments),
                 _ => judge.accepts(root, arguments),
@@ -75,7 +79,7 @@ impl Signature {
         {
             return Ok(values);
         }
-        match is_readable.then(|| refusal::write(self, &Judge::new(&self.schema, weight), arguments, weight)) {
+        match is_readable.then(|| refusal::write(self, &judge, arguments, weight)) {
             Some(lines) if !lines.is_empty() => Err(refused(lines)),
             _ => Err(self.too_intricate(arguments, "fewer levels of nesting, as there are too many ways to read this")),
         }

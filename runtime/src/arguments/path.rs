@@ -37,10 +37,10 @@ impl Path {
     pub(super) fn put(&self, root: &mut Value, value: Option<Value>) {
         let Some((last, parents)) = self.0.split_last() else { return };
         let parent = parents.iter().try_fold(root, |value, step| match step {
-            Step::Key(key) => value.get_mut(key),
-            Step::Index(index) => value.get_mut(index),
+            Step::Key(key) => opened(value).get_mut(key),
+            Step::Index(index) => opened(value).get_mut(index),
         });
-        match (parent, last, value) {
+        match (parent.map(opened), last, value) {
             (Some(Value::Object(entries)), Step::Key(key), Some(value)) => drop(entries.insert(key.clone(), value)),
             (Some(Value::Object(entries)), Step::Key(key), None) => drop(entries.remove(key)),
             (Some(Value::Array(items)), Step::Index(index), Some(value)) if *index < items.len() => {
@@ -49,6 +49,14 @@ impl Path {
             _ => {}
         }
     }
+}
+
+/// A path may lead into JSON that was sent as a string.
+fn opened(value: &mut Value) -> &mut Value {
+    if let Some(inside) = value.as_str().and_then(|json| serde_json::from_str(json.trim()).ok()) {
+        *value = inside;
+    }
+    value
 }
 
 impl Step {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::explain::{self, MAX_FAULTS};
 use super::fault::Fault;
-use super::judge::Judge;
+use super::judge::{Judge, MAX_DEPTH};
 use super::path::{Path, Step};
 use super::signature::{Misread, Signature};
 use crate::schema::{Kind, Shape};
@@ -17,6 +17,7 @@ const MAX_SUSPECTS: usize = 8;
 const MAX_WEIGHT_TO_SEARCH: usize = 5000;
 
 pub(super) fn write(signature: &Signature, judge: &Judge, arguments: &Value, weight: usize) -> String {
+    judge.refill();
     let mut refusal = Refusal {
         signature,
         judge,
@@ -48,8 +49,10 @@ struct Refusal<'a> {
 impl Refusal<'_> {
     /// Whether another rehearsal could find more.
     fn rehearse(&mut self) -> bool {
+        self.judge.refill();
         let mut retry = self.arguments.clone();
         self.faults.iter().for_each(|fault| fault.apply(&mut retry));
+        self.judge.repair(&self.judge.schema.root, &mut retry, MAX_DEPTH);
         let (fault, is_mended) = match explain::faults(self.judge, &retry).into_iter().next() {
             Some(fault) => (fault, true),
             None => match self.signature.first_misread(&retry) {
@@ -64,7 +67,11 @@ impl Refusal<'_> {
     /// Where the new fault overlaps an example that was already given, that example is improved.
     fn add(&mut self, fault: Fault, mut retry: Value) {
         fault.apply(&mut retry);
-        let Some(path) = fault.example.as_ref().map(|(path, _)| path).or(fault.remove.as_ref()) else { return };
+        let Some(path) = fault.place() else { return };
+        if fault.example.is_none() {
+            // What lies under a key that has to go no longer matters.
+            self.faults.retain(|earlier| !earlier.place().is_some_and(|place| place.is_within(path)));
+        }
         let mut is_covered = false;
         for (given, example) in self.faults.iter_mut().filter_map(|earlier| earlier.example.as_mut()) {
             if given.is_within(path) || path.is_within(given) {

@@ -84,7 +84,28 @@ const OPENS_A_CLOSED_SET: &[&str] = &[
     "可选值",
     "取值",
 ];
-const KINDS: &[&str] = &["status", "state", "mode", "type", "kind", "format", "level", "priority", "severity", "order", "direction", "sort", "action", "method", "role", "visibility", "color", "colour", "unit", "category"];
+const KINDS: &[&str] = &[
+    "status",
+    "state",
+    "mode",
+    "type",
+    "kind",
+    "format",
+    "level",
+    "priority",
+    "severity",
+    "order",
+    "direction",
+    "sort",
+    "action",
+    "method",
+    "role",
+    "visibility",
+    "color",
+    "colour",
+    "unit",
+    "category",
+];
 const SIGNS_OF_AN_OPEN_SET: &[&str] =
     &["e.g", "example", "such as", "etc", "like ", "...", "including", "other", "例如", "比如", "等"];
 
@@ -200,7 +221,9 @@ fn closed_set(name: &str, doc: &str) -> Option<Vec<String>> {
             .all(|value| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-+".contains(c)));
         // "Owner (user or organization)" names kinds of value, and "Five fields: minute, hour, .." parts of one.
         let names_a_kind = words(name).last().is_some_and(|last| KINDS.contains(&last.as_str()));
-        let is_certain = names_a_kind || list.contains(['"', '\'', '`']) || is_announced && !lower.contains("either") && !lower.contains("can be");
+        let is_certain = names_a_kind
+            || list.contains(['"', '\'', '`'])
+            || is_announced && !lower.contains("either") && !lower.contains("can be");
         (values.len() > 1 && are_words && is_certain).then(|| values.into_iter().map(String::from).collect())
     })
 }

@@ -17,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use self::outbox::Outbox;
 use self::transport::LineTransport;
 use super::Server;
+use crate::watchdog::Watchdog;
 use crate::{Caller, Registry, os};
 
 /// How long a client that has stopped reading may hold up the exit.
@@ -63,6 +64,7 @@ impl Stdio {
     /// # Errors
     /// If the handshake fails, or `TimedOut` if calls had to be stopped.
     pub async fn serve(self, handler: impl ServerHandler) -> io::Result<()> {
+        let _watchdog = Watchdog::start();
         let (give_up, (return_outbox, outbox)) = (CancellationToken::new(), oneshot::channel::<(Outbox, bool)>());
         let transport = LineTransport::new(self.input, self.output, self.stop, give_up.clone(), return_outbox);
         let served = match handler.serve_with_ct(transport, give_up).await {

@@ -132,6 +132,20 @@ impl LineTransport {
     }
 }
 
+/// Goes to the back of the queue. `yield_now` would wait where no other worker can take it over,
+/// and so behind any tool that blocks.
+async fn step_aside() {
+    let mut has_waited = false;
+    let wait_once = |context: &mut Context<'_>| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    };
+    std::future::poll_fn(wait_once).await;
+}
+
 impl Transport<RoleServer> for LineTransport {
     type Error = io::Error;
 
@@ -153,7 +167,7 @@ impl Transport<RoleServer> for LineTransport {
             }
             if (1..FULL_WRITE_BYTES).contains(&self.outbox.unwritten()) && !self.unanswered.is_empty() {
                 // Answers that are ready now go out with the same write.
-                tokio::task::yield_now().await;
+                step_aside().await;
             }
             if !std::future::poll_fn(|context| self.poll_streams(context)).await {
                 return None;

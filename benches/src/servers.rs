@@ -1,0 +1,106 @@
+//! Running servers.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use hmac::{Hmac, KeyInit, Mac};
+use serde_json::{Value, json};
+
+use crate::client::{Session, WEBHOOK_SECRET, listen, posts_a_second};
+use crate::project::Project;
+use crate::report::{Better, PEERS, compare, heading};
+use crate::tools;
+
+fn binaries(projects: &[Project]) -> Result<Vec<PathBuf>> {
+    projects.iter().map(Project::release).collect()
+}
+
+pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
+    let binaries = binaries(projects)?;
+    heading("stdio, 120 tools (a second)", PEERS);
+    for (streams, on_sockets) in [("socket pair", true), ("pipes", false)] {
+        for (label, labels, in_flight) in
+            [("calls, 32 in flight", 2, 32), ("calls, one at a time", 2, 1), ("calls of 10,000 items", 10_000, 1)]
+        {
+            let measure = |binary: &PathBuf, _| {
+                Session::open(binary, on_sockets)?.calls_a_second(&tools::call(labels), in_flight)
+            };
+            compare(&format!("{label}, {streams}"), Better::Higher, &binaries, rounds, measure)?;
+        }
+    }
+    let lists = |binary: &PathBuf, _| {
+        Session::open(binary, false)?.rate("tools/list", &json!({}), 1, Duration::from_secs(1), "inputSchema")
+    };
+    compare("`tools/list`, pipes", Better::Higher, &binaries, rounds, lists)
+}
+
+pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
+    let binaries = binaries(projects)?;
+    heading("HTTP, 120 tools (calls a second)", PEERS);
+    for (revision, connections, labels) in
+        [("2025-11-25", 32, 2), ("2026-07-28", 32, 2), ("2026-07-28", 1, 2), ("2026-07-28", 1, 10_000)]
+    {
+        let mut call = tools::call(labels);
+        let mut headers =
+            format!("Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {revision}\r\n");
+        if revision == "2026-07-28" {
+            headers +=
+                &format!("Mcp-Method: tools/call\r\nMcp-Name: {}\r\n", call["name"].as_str().unwrap_or_default());
+            call["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": revision, "io.modelcontextprotocol/clientCapabilities": {} });
+        }
+        let call = call.to_string();
+        let request =
+            |id| (headers.clone(), format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{call}}}"#));
+        let measure = |binary: &PathBuf, _| {
+            listen(binary, &["serve", "--http"])
+                .and_then(|(_server, address)| posts_a_second(&address, "/mcp", connections, request))
+        };
+        compare(
+            &format!("{revision}, {connections} in flight, {labels} items"),
+            Better::Higher,
+            &binaries,
+            rounds,
+            measure,
+        )?;
+    }
+    heading("Webhook (calls a second)", &PEERS[..1]);
+    for (connections, labels) in [(32, 2), (1, 2), (1, 10_000)] {
+        let call = tools::call(labels);
+        let (tool, arguments) = (call["name"].to_string(), call["arguments"].to_string());
+        let request = |id| {
+            signed(format!(
+                r#"{{"type":"tool_call","call_id":"{id}","user_id":"u","tool":{tool},"arguments":{arguments}}}"#
+            ))
+        };
+        let measure = |binary: &PathBuf, _| {
+            listen(binary, &["webhook", "serve", "--addr"])
+                .and_then(|(_server, address)| posts_a_second(&address, "/jlt/tools", connections, request))
+        };
+        compare(&format!("{connections} in flight, {labels} items"), Better::Higher, &binaries[..1], rounds, measure)?;
+    }
+    Ok(())
+}
+
+fn signed(body: String) -> (String, String) {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(WEBHOOK_SECRET.as_bytes()).expect("any key will do");
+    let signature = hex::encode(mac.chain_update(format!("{now}.")).chain_update(&body).finalize().into_bytes());
+    (format!("X-Jlt-Timestamp: {now}\r\nX-Jlt-Signature: {signature}\r\n"), body)
+}
+
+pub fn start(tools: &[Value], rounds: usize) -> Result<()> {
+    let binaries = binaries(&Project::for_each_peer("start", tools, false)?)?;
+    let listed = |binary| {
+        let mut session = Session::open(binary, false)?;
+        session.rate("tools/list", &json!({}), 1, Duration::ZERO, "inputSchema").map(|_| session)
+    };
+    heading(&format!("Start to first list, {} tools", tools.len()), PEERS);
+    compare("time (ms)", Better::Lower, &binaries.iter().collect::<Vec<_>>(), 4 * rounds, |binary, _| {
+        let started = Instant::now();
+        listed(binary).map(|_session| started.elapsed().as_secs_f64() * 1e3)
+    })?;
+    compare("resident memory (MB)", Better::Lower, &binaries.iter().collect::<Vec<_>>(), rounds, |binary, _| {
+        listed(binary)?.resident_megabytes()
+    })
+}

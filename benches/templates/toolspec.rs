@@ -1,0 +1,4 @@
+#[tokio::main]
+async fn main() -> std::process::ExitCode {
+    toolspec::App::new(toolspec::tools!()).run().await
+}

@@ -1,0 +1,70 @@
+//! The expansion under denied lints, hostile names, `macro_rules!` and a renamed dependency.
+#![cfg(test)]
+#![forbid(unsafe_code)]
+#![deny(warnings, missing_docs, unused, unused_qualifications, unused_results, rust_2018_idioms, trivial_casts)]
+#![deny(clippy::all, clippy::pedantic, clippy::nursery)]
+#![expect(clippy::unused_async, reason = "tools are async")]
+
+macro_rules! declare {
+    ($(#[$doc:meta])* $visibility:vis $name:ident($argument:ident: $ty:ty, $most:expr) $what:expr, $body:block) => {
+        #[::renamed::tool(crate = ::renamed, what = $what, use_when = ["a test runs."], not_for = "work.", output = "a number.", gotcha = "it is fake.")]
+        $visibility async fn $name($(#[$doc])* #[arg(max = $most, default = 1)] $argument: $ty) -> u8 $body
+    };
+}
+
+#[expect(dead_code, non_upper_case_globals, unused_macros, reason = "they are here to be in the way")]
+#[no_implicit_prelude]
+mod hostile {
+    struct Box;
+    struct Option;
+    struct Table;
+    mod core {}
+    mod std {}
+    const arguments: () = ();
+    macro_rules! line {
+        () => {};
+    }
+
+    #[::renamed::tool(crate = "::renamed", what = "Hide.", use_when = "a test runs.", not_for = "[`super::nested::deep`].", output = "nothing.", gotcha = super::GOTCHA)]
+    #[deprecated]
+    async fn shadowed(
+        /// Two lines
+        /// of doc.
+        #[arg(default = [1, 2], each(min = 1))]
+        _numbers: ::std::vec::Vec<u8>,
+        _: ::renamed::CallContext,
+    ) {
+    }
+}
+
+const GOTCHA: &str = "names clash.";
+
+mod nested {
+    declare!(/** Rows. */ pub deep(rows: u8, 5) "Go deep.", { rows });
+}
+
+declare!(/** Rows. */ top(rows: u8, 2 + 3) concat!("Stay ", "on top."), { rows });
+
+fn names(selection: renamed::Selection) -> Vec<String> {
+    renamed::Catalog::new(selection).unwrap().tools().iter().map(|tool| tool.name().into()).collect()
+}
+
+#[renamed::tool(crate = renamed, what = "List.", use_when = "billing links here.", not_for = "work.", output = "nothing.", gotcha = GOTCHA)]
+async fn list_orders() {}
+
+#[test]
+fn paths_select_crates_modules_and_functions() {
+    assert_eq!(names(renamed::tools!()), ["deep", "list_orders", "shadowed", "top"]);
+    assert_eq!(names(renamed::tools!(nested, self::top)), ["deep", "top"]);
+    // Nothing else in this crate mentions that one.
+    assert_eq!(names(renamed::tools!(crate::hostile, shop_billing)), ["refund_order", "shadowed"]);
+}
+
+#[test]
+fn fragments_arrive_whole() {
+    let catalog = renamed::Catalog::new(renamed::tools!()).unwrap();
+    let top = catalog.get("top").unwrap();
+    assert_eq!(top.parts().what, "Stay on top.");
+    assert_eq!(top.input_schema()["properties"]["rows"]["description"], "Rows. At most 5. Default: 1.");
+    assert_eq!(catalog.get("shadowed").unwrap().parts().not_for, ["deep."]);
+}

@@ -1,0 +1,37 @@
+"""Starts this project's servers on loopback."""
+import contextlib
+import os
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+BIN, OUTSIDE = Path(os.environ["BIN"]), Path(os.environ["OUTSIDE"])
+os.environ["TEAM_DESK_DB"] = ":memory:"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def running(command, port, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            for _ in range(600):
+                assert process.poll() is None, f"{command} ended"
+                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.05)
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def serving_http(binary):
+    """Yields the process and its port."""
+    port = free_port()
+    with running([BIN / binary, "serve", "--http", f"127.0.0.1:{port}"], port, stderr=subprocess.DEVNULL) as process:
+        yield process, port

@@ -1,0 +1,161 @@
+//! The lock file, and which changes break callers.
+
+use std::fs;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolspec::check::{self, Change, compare_lock, update_lock};
+use toolspec::{Json, Selection, tools};
+
+use crate::catalog;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type")]
+enum Few {
+    A { size: u8 },
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type")]
+enum More {
+    A { size: u8 },
+    B,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Row {
+    id: u8,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct FullRow {
+    id: u8,
+    name: String,
+}
+
+/// One module per version of the tool `find`.
+macro_rules! versions {
+    ($($module:ident: $(#[tool $options:tt])? ($($parameters:tt)*) -> $output:ty;)*) => {$(
+        mod $module {
+            #[allow(unused_imports)]
+            use super::*;
+            suite::tools_for_tests! { $(#[tool $options])? async fn find($($parameters)*) -> $output { unreachable!() } }
+        }
+    )*};
+}
+
+versions! {
+    nothing: () -> ();
+    optional: (/** A. */ _a: Option<u32>) -> ();
+    small: (/** A. */ _a: u32) -> ();
+    large: (/** A. */ _a: u64) -> ();
+    float: (/** A. */ _a: f64) -> ();
+    bounded: (/** A. */ #[arg(max = 9)] _a: u32) -> ();
+    reworded: (/** B. */ _a: u32) -> ();
+    nullable: (/** A. */ #[arg(nullable)] _a: Option<Option<u32>>) -> ();
+    text: (/** A. */ _a: Vec<String>) -> ();
+    short_text: (/** A. */ #[arg(each(max_len = 3))] _a: Vec<String>) -> ();
+    few: (/** A. */ _a: Few) -> ();
+    more: (/** A. */ _a: More) -> ();
+    pair: (/** A. */ _a: (u8, String)) -> ();
+    swapped: (/** A. */ _a: (String, u8)) -> ();
+    row: () -> Json<Row>;
+    full_row: () -> Json<FullRow>;
+    grouped: #[tool(group = "g")] () -> ();
+    scoped: #[tool(scopes = ["s"])] () -> ();
+    everything: #[tool(title = "Find", group = "g", scopes = ["s"], read_only, timeout_secs = 5, history, compact = "Find.")] (/** A. */ _a: More) -> Json<Row>;
+}
+
+fn changes(old: Selection, new: Selection) -> Vec<Change> {
+    let folder = tempfile::tempdir().unwrap();
+    let lock = folder.path().join("tools.lock.json");
+    update_lock(&catalog(old), &lock).unwrap();
+    compare_lock(&catalog(new), &lock).unwrap()
+}
+
+#[test]
+fn a_change_breaks_callers_in_one_direction_or_both_or_neither() {
+    let cases = [
+        (tools!(optional), tools!(nothing), [true, false], "argument `_a` is gone"),
+        (tools!(optional), tools!(small), [true, false], "argument `_a` is now required"),
+        (tools!(nothing), tools!(small), [true, true], "argument `_a` is new, and required"),
+        (
+            tools!(large),
+            tools!(small),
+            [true, false],
+            "the maximum of argument `_a` changed from 18446744073709551615 to 4294967295",
+        ),
+        (
+            tools!(float),
+            tools!(small),
+            [true, false],
+            "the type of argument `_a` changed from \"number\" to \"integer\"",
+        ),
+        (tools!(small), tools!(bounded), [true, false], "the maximum of argument `_a` changed from 4294967295 to 9"),
+        (
+            tools!(small),
+            tools!(reworded),
+            [false, false],
+            "the description of argument `_a` changed from \"A.\" to \"B.\"",
+        ),
+        (tools!(nullable), tools!(optional), [true, false], "argument `_a` can no longer be of type null"),
+        (tools!(text), tools!(short_text), [true, false], "the maxLength of argument `_a[]` changed from none to 3"),
+        (tools!(more), tools!(few), [true, false], "argument `_a` can no longer be the variant with type \"B\""),
+        (
+            tools!(pair),
+            tools!(swapped),
+            [true, true],
+            "the type of argument `_a[0]` changed from \"integer\" to \"string\"",
+        ),
+        (tools!(full_row), tools!(row), [true, false], "result field `name` is gone"),
+        (tools!(row), tools!(nothing), [true, false], "the result is no longer structured"),
+        (tools!(nothing), tools!(grouped), [true, true], "`group` changed from none to \"g\""),
+        (tools!(nothing), tools!(scoped), [true, false], "it now needs the scope `s`"),
+    ];
+    for (old, new, breaks, message) in cases {
+        let both_ways = [changes(old.clone(), new.clone()), changes(new, old)];
+        assert_eq!(both_ways[0][0].message, message);
+        assert_eq!(
+            both_ways.each_ref().map(|changes| changes.iter().any(|change| change.breaking)),
+            breaks,
+            "{both_ways:#?}"
+        );
+    }
+    assert!(changes(tools!(scoped), tools!(nothing))[0].widens_access);
+}
+
+/// Never regenerate `format-1.lock.json`: it stands for the files that users have stored.
+#[test]
+fn format_version_1_is_read_whole() {
+    assert_eq!(compare_lock(&catalog(tools!(everything)), "tests/format-1.lock.json".as_ref()).unwrap(), []);
+}
+
+#[test]
+fn a_file_from_windows_is_read_and_a_bad_one_is_left_as_it_is() {
+    let (folder, catalog) = (tempfile::tempdir().unwrap(), catalog(tools!(everything)));
+    let lock = folder.path().join("tools.lock.json");
+    assert!(compare_lock(&catalog, &lock).unwrap_err().to_string().contains("no such lock file"));
+    update_lock(&catalog, &lock).unwrap();
+    let written = fs::read_to_string(&lock).unwrap();
+    fs::write(&lock, format!("\u{feff}{}", written.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(compare_lock(&catalog, &lock).unwrap(), []);
+
+    let newer = written.replace("\"format_version\": 1", "\"format_version\": 2, \"more\": 0");
+    for (content, words) in [
+        (&written[..200], "damaged"),
+        ("", "damaged"),
+        (r#"{"name": "a package.json"}"#, "damaged"),
+        (&newer, "newer toolspec"),
+    ] {
+        fs::write(&lock, content).unwrap();
+        assert!(update_lock(&catalog, &lock).unwrap_err().to_string().contains(words));
+        assert_eq!(fs::read_to_string(&lock).unwrap(), content);
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+#[should_panic(expected = r#"missing tools: {"lost"}; unexpected tools: {"find"}"#)]
+fn asserting_names_fails_both_ways() {
+    check::assert_names(tools!(nothing), ["lost"]);
+}

@@ -1,0 +1,6 @@
+use toolspec::tool;
+
+#[tool(description = "Count the orders.")]
+async fn count() {}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Count the orders.",
+    use_when = "the user asks how many.",
+    not_for = [],
+    output = "a number.",
+    gotcha = "drafts count too.",
+)]
+async fn count() {}
+
+fn main() {}

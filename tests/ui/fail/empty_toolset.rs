@@ -1,0 +1,8 @@
+use toolspec::toolset;
+
+struct Desk;
+
+#[toolset]
+impl Desk {}
+
+fn main() {}

@@ -1,0 +1,17 @@
+use toolspec::{tool, toolset};
+
+struct Desk<T>(T);
+
+#[toolset]
+impl<T> Desk<T> {
+    #[tool(
+        what = "Count the orders.",
+        use_when = "the user asks how many.",
+        not_for = "listing them.",
+        output = "a number.",
+        gotcha = "drafts count too.",
+    )]
+    async fn count(&self) {}
+}
+
+fn main() {}

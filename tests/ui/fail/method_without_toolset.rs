@@ -1,0 +1,16 @@
+use toolspec::tool;
+
+struct Desk;
+
+impl Desk {
+    #[tool(
+        what = "Count the orders.",
+        use_when = "the user asks how many.",
+        not_for = "listing them.",
+        output = "a number.",
+        gotcha = "drafts count too.",
+    )]
+    async fn count(&self) {}
+}
+
+fn main() {}

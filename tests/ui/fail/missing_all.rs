@@ -1,0 +1,6 @@
+use toolspec::tool;
+
+#[tool]
+async fn count() {}
+
+fn main() {}

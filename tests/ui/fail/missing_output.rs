@@ -1,0 +1,11 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Count the orders.",
+    use_when = "the user asks how many.",
+    not_for = "listing them.",
+    gotcha = "drafts count too.",
+)]
+async fn count() {}
+
+fn main() {}

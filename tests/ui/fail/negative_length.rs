@@ -1,0 +1,17 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Count the orders.",
+    use_when = "the user asks how many.",
+    not_for = "listing them.",
+    output = "a number.",
+    gotcha = "drafts count too.",
+)]
+async fn count(
+    /// A value.
+    #[arg(min_len = -1)]
+    _name: String,
+) {
+}
+
+fn main() {}

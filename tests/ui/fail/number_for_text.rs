@@ -1,0 +1,12 @@
+use toolspec::tool;
+
+#[tool(
+    what = 7,
+    use_when = "the user asks how many.",
+    not_for = "listing them.",
+    output = "a number.",
+    gotcha = "drafts count too.",
+)]
+async fn count() {}
+
+fn main() {}

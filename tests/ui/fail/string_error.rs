@@ -1,0 +1,14 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Count the orders.",
+    use_when = "the user asks how many.",
+    not_for = "listing them.",
+    output = "a number.",
+    gotcha = "drafts count too.",
+)]
+async fn count() -> Result<u32, String> {
+    Ok(0)
+}
+
+fn main() {}

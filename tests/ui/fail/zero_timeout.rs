@@ -1,0 +1,13 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Count the orders.",
+    use_when = "the user asks how many.",
+    not_for = "listing them.",
+    output = "a number.",
+    gotcha = "drafts count too.",
+    timeout_secs = 0,
+)]
+async fn count() {}
+
+fn main() {}
