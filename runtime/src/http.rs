@@ -1,7 +1,10 @@
 //! MCP over Streamable HTTP, without sessions: any replica can answer any request.
 
+use std::any::TypeId;
+use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 
 use axum::Router;
 use axum::body::Bytes;
@@ -11,6 +14,7 @@ use futures_util::future::BoxFuture;
 use http::request::Parts;
 use http::{StatusCode, header};
 use rmcp::ServerHandler;
+use rmcp::model::CallToolRequestMethod;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
@@ -18,7 +22,7 @@ use serde_json::value::RawValue;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use crate::mcp::{Server, mend_arguments};
+use crate::mcp::{Server, UnparsedArguments, mend_arguments};
 use crate::{Caller, Registry, listen, os};
 
 const TOKEN_VARIABLE: &str = "TOOLSPEC_BEARER_TOKEN";
@@ -47,6 +51,26 @@ pub struct Http {
     token: Option<String>,
     authenticate: Option<Authenticate>,
     allows_unauthenticated: bool,
+}
+
+type Answering = BoxFuture<'static, Result<Response, Infallible>>;
+
+/// The MCP endpoint as a tower service. It answers at whatever path it is mounted. Cloning is cheap.
+#[derive(Clone)]
+pub struct HttpService(Arc<dyn Fn(Request) -> Answering + Send + Sync>);
+
+impl tower::Service<Request> for HttpService {
+    type Response = Response;
+    type Error = Infallible;
+    type Future = Answering;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request) -> Answering {
+        self.0(request)
+    }
 }
 
 impl Default for Http {
@@ -127,7 +151,7 @@ impl Http {
     ///
     /// # Errors
     /// If the bearer token is set, but empty.
-    pub fn service(self, registry: Registry) -> io::Result<Router> {
+    pub fn service(self, registry: Registry) -> io::Result<HttpService> {
         self.service_for(Server::new(registry))
     }
 
@@ -135,7 +159,7 @@ impl Http {
     ///
     /// # Errors
     /// If the bearer token is set, but empty.
-    pub fn service_for(self, handler: impl ServerHandler + Clone) -> io::Result<Router> {
+    pub fn service_for<H: ServerHandler + Clone>(self, handler: H) -> io::Result<HttpService> {
         if self.token.as_deref() == Some("") {
             return Err(io::Error::other(format!(
                 "{TOKEN_VARIABLE} is set but empty; give it a long random value, or unset it"
@@ -150,10 +174,15 @@ impl Http {
         let mcp =
             StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
         let shared = Arc::new((self, mcp));
-        Ok(Router::new().fallback(async move |request: Request| match shared.0.admit(request).await {
-            Ok(request) => shared.1.handle(request).await.into_response(),
-            Err(refusal) => refusal,
-        }))
+        Ok(HttpService(Arc::new(move |request| {
+            let shared = Arc::clone(&shared);
+            Box::pin(async move {
+                Ok(match shared.0.admit(request, TypeId::of::<H>() == TypeId::of::<Server>()).await {
+                    Ok(request) => shared.1.handle(request).await.into_response(),
+                    Err(refusal) => refusal,
+                })
+            })
+        })))
     }
 
     /// Serves the endpoint at `/mcp` until SIGTERM or Ctrl-C, then gives calls in flight 30 seconds.
@@ -177,13 +206,14 @@ impl Http {
             let own = Some(address.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string());
             let http = self.allow_hosts(own);
             let hosts = http.hosts.join(", ");
-            let router = Router::new().nest_service("/mcp", http.service(registry)?);
+            let service = http.service(registry)?;
+            let router = Router::new().route_service("/mcp", service.clone()).route_service("/mcp/", service);
             tracing::info!("serving MCP at http://{address}/mcp for the hosts {hosts}; --allow-host adds more");
             listen::serve(listener, router, async { tokio::time::sleep(os::DRAIN_TIME).await }).await
         })
     }
 
-    async fn admit(&self, request: Request) -> Result<Request, Response> {
+    async fn admit(&self, request: Request, handler_is_ours: bool) -> Result<Request, Response> {
         let (mut parts, body) = request.into_parts();
         if self.token.as_ref().is_some_and(|token| !bool::from(bearer(&parts).ct_eq(token.as_bytes()))) {
             return Err((
@@ -198,9 +228,9 @@ impl Http {
             parts.extensions.insert(caller);
         }
         let mut body = listen::read_body(body, MAX_BODY_BYTES).await.map_err(IntoResponse::into_response)?;
-        if let Some(mended) = mended(&body) {
+        if let Some(rewritten) = rewritten(&body, &mut parts, handler_is_ours) {
             parts.headers.remove(header::CONTENT_LENGTH);
-            body = mended;
+            body = rewritten;
         }
         Ok(Request::from_parts(parts, body.into()))
     }
@@ -214,10 +244,13 @@ fn bearer(request: &Parts) -> &[u8] {
         .map_or(&[], |(_, token)| token.trim_ascii())
 }
 
-/// Skims the body, so that only a call that needs [`mend_arguments`] is parsed twice.
-fn mended(body: &[u8]) -> Option<Bytes> {
+/// The body that rmcp should get in place of this one, if the call's arguments are kept from it or
+/// have to be mended.
+fn rewritten(body: &[u8], request: &mut Parts, handler_is_ours: bool) -> Option<Bytes> {
     #[derive(Deserialize)]
     struct Call<'a> {
+        #[serde(rename = "method")]
+        _method: CallToolRequestMethod,
         #[serde(borrow)]
         params: Params<'a>,
     }
@@ -228,7 +261,14 @@ fn mended(body: &[u8]) -> Option<Bytes> {
         arguments: &'a RawValue,
     }
 
-    serde_json::from_slice::<Call>(body).ok().filter(|call| !call.params.arguments.get().starts_with('{'))?;
-    let mut message = serde_json::from_slice(body).ok()?;
-    mend_arguments(&mut message).then(|| message.to_string().into())
+    let arguments = serde_json::from_slice::<Call>(body).ok()?.params.arguments.get();
+    if !arguments.starts_with('{') {
+        let mut message = serde_json::from_slice(body).ok()?;
+        return mend_arguments(&mut message).then(|| message.to_string().into());
+    }
+    let start = arguments.as_ptr().addr() - body.as_ptr().addr();
+    handler_is_ours.then(|| {
+        request.extensions.insert(UnparsedArguments(arguments.into()));
+        [&body[..start], b"{}", &body[start + arguments.len()..]].concat().into()
+    })
 }

@@ -94,7 +94,7 @@ impl<T: Serialize + JsonSchema + 'static> IntoOutput for Json<T> {
     }
 
     fn schema(generator: &mut SchemaGenerator) -> Option<Schema> {
-        Some(generator.subschema_for::<T>())
+        Some(T::json_schema(generator))
     }
 }
 

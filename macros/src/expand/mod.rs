@@ -20,7 +20,7 @@ pub(crate) fn table(tool: &Tool) -> TokenStream {
     let parts = tool.options.parts.each_ref().map(|part| items.by_ref().take(part.len()).collect::<Vec<_>>());
     let settings = settings(tool);
     let parameters = parameters::table(tool);
-    let handler = handler(tool, &function);
+    let (output, shim) = shim(tool, &function);
     let checks = checks::for_the_compiler(tool);
     let deprecated =
         tool.attrs.iter().any(|attr| attr.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]));
@@ -30,6 +30,7 @@ pub(crate) fn table(tool: &Tool) -> TokenStream {
         const _: () = {
             use #krate::__private as __t;
             #checks
+            #shim
             __t::submit!(__t::Table {
                 name: #name,
                 function: (__t::id(&#function), #function_name),
@@ -37,7 +38,7 @@ pub(crate) fn table(tool: &Tool) -> TokenStream {
                 parts: [#(&[#(#parts),*]),*],
                 settings: &[#(#settings),*],
                 parameters: &[#(#parameters),*],
-                handler: #handler,
+                handler: __t::handler::<#output>(&__t::Shim(__call)),
             });
         };
     };
@@ -79,8 +80,9 @@ fn settings(tool: &Tool) -> Vec<TokenStream> {
     settings
 }
 
-/// The return type is named once, so that an unusable one is one error, on that type.
-fn handler(tool: &Tool, function: &TokenStream) -> TokenStream {
+/// The return type, and the shim. It puts no bound on that type, so an unusable one is one error.
+/// As a closure, it would be compiled again whenever a tool's body is.
+fn shim(tool: &Tool, function: &TokenStream) -> (TokenStream, TokenStream) {
     let output = match &tool.signature.output {
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, ty) => ty.to_token_stream(),
@@ -98,7 +100,8 @@ fn handler(tool: &Tool, function: &TokenStream) -> TokenStream {
     };
     // A future that is not `Send` is reported on the function's name.
     let boxed = quote_spanned!(generated_at(tool.signature.ident.span())=> __t::Box::new(#future));
-    quote!(__t::handler::<#output>(&__t::Shim(|__a| #boxed)))
+    let shim = quote!(fn __call(__a: &mut __t::Arguments) -> __t::Started<#output> { #boxed });
+    (output, shim)
 }
 
 /// A span that errors show at `place`, and that lints know to be a macro's.

@@ -51,6 +51,11 @@ impl ReadError {
         Self(Box::new(Details { steps: Vec::new(), reason, is_key: false }))
     }
 
+    /// For what the schema says better. Asking a derived visitor would compile two more functions.
+    fn unsaid() -> Self {
+        Self::new(String::new())
+    }
+
     fn wants(expected: &dyn Expected) -> Self {
         let expected = expected.to_string();
         // Derived and primitive visitors name a Rust type, which the schema says in better words.
@@ -82,7 +87,7 @@ impl de::Error for ReadError {
     }
 
     fn unknown_field(field: &str, _: &'static [&'static str]) -> Self {
-        Self::new(String::new()).at_key(field)
+        Self::unsaid().at_key(field)
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -201,7 +206,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
 
     same_as!(visit_number: deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_f32());
     same_as!(visit_number: deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_f64());
-    same_as!(deserialize_str: deserialize_char() deserialize_string() deserialize_identifier());
+    same_as!(deserialize_str: deserialize_char() deserialize_string());
     same_as!(deserialize_seq: deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize));
     same_as!(deserialize_any: deserialize_bytes() deserialize_byte_buf());
     same_as!(deserialize_unit: deserialize_unit_struct(&'static str));
@@ -247,7 +252,10 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     ) -> Result<V::Value, ReadError> {
         match self.key_of_empty_struct(fields) {
             Some(error) => Err(error),
-            None => self.deserialize_map(visitor),
+            None => match self.entries() {
+                Some(entries) => visitor.visit_map(entries),
+                None => Err(ReadError::unsaid()),
+            },
         }
     }
 
@@ -259,7 +267,14 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     ) -> Result<V::Value, ReadError> {
         match self.variant() {
             Some(variant) => visitor.visit_enum(variant),
-            None => Err(ReadError::wants(&visitor)),
+            None => Err(ReadError::unsaid()),
+        }
+    }
+
+    fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        match self.text() {
+            Some(name) => visitor.visit_str(name),
+            None => Err(ReadError::unsaid()),
         }
     }
 

@@ -23,6 +23,8 @@ pub use self::stdio::screen_lines;
 pub use self::stdio::{Stdio, serve_stdio};
 use crate::{CallContext, Caller, Catalog, ErrorKind, Registry};
 
+const STOPPED: &str = "The call was stopped before it ended, and may have done part of its work.";
+
 /// A [`Registry`] as an rmcp `ServerHandler`. Cloning is cheap.
 ///
 /// Over HTTP, the caller is the [`Caller`] that a layer put into the request's extensions, and
@@ -67,9 +69,7 @@ impl Server {
 
     fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {
         match context.extensions.get::<http::request::Parts>() {
-            Some(request) => {
-                request.extensions.get::<Caller>().cloned().unwrap_or_default().over_request(request.extensions.clone())
-            }
+            Some(request) => request.extensions.get::<Caller>().cloned().unwrap_or_default(),
             None => self.local_caller.clone(),
         }
     }
@@ -78,8 +78,12 @@ impl Server {
         context.protocol_version().filter(|version| !version.has_initialize()).map(|_| (*self.identity).clone())
     }
 
-    fn call_context(&self, context: &RequestContext<RoleServer>) -> CallContext {
-        let call = CallContext::new(self.caller(context));
+    fn call_context(&self, context: &mut RequestContext<RoleServer>) -> CallContext {
+        let caller = self.caller(context);
+        let call = CallContext::new(match context.extensions.remove::<http::request::Parts>() {
+            Some(request) => caller.over_request(request.extensions),
+            None => caller,
+        });
         let Some(token) = context.meta.get_progress_token() else { return call };
         let (peer, answered) = (context.peer.clone(), context.ct.clone());
         call.with_progress(move |progress| {
@@ -137,26 +141,41 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = self.registry.call_with(
-            self.call_context(&context),
-            &request.name,
-            request.arguments.map_or(Value::Null, Value::Object),
-        );
+        let arguments = match UnparsedArguments::of(&context) {
+            Some(UnparsedArguments(json)) => {
+                serde_json::from_str(json).map_err(|fault| ErrorData::parse_error(unreadable(&fault), None))?
+            }
+            None => request.arguments.map_or(Value::Null, Value::Object),
+        };
+        let call = self.registry.call_with(self.call_context(&mut context), &request.name, arguments);
         // rmcp only sets the token. Dropping the call is what stops the tool.
         let mut result = match context.ct.run_until_cancelled(call).await {
             Some(Err(error)) if error.kind() == ErrorKind::UnknownTool => {
                 return Err(ErrorData::invalid_params(error.to_string(), None));
             }
             Some(result) => convert::result(result),
-            None => convert::result(Err(crate::ToolError::new(
-                "The call was stopped before it ended, and may have done part of its work.",
-            ))),
+            None => convert::result(Err(crate::ToolError::new(STOPPED))),
         };
         result.meta = self.identity_for(&context);
         Ok(result.into())
     }
+}
+
+/// A call's arguments, as JSON text, where our HTTP service has kept them from rmcp, which would
+/// copy them several times.
+#[derive(Clone)]
+pub(crate) struct UnparsedArguments(pub(crate) Arc<str>);
+
+impl UnparsedArguments {
+    fn of(context: &RequestContext<RoleServer>) -> Option<&Self> {
+        context.extensions.get::<http::request::Parts>()?.extensions.get()
+    }
+}
+
+fn unreadable(fault: &serde_json::Error) -> String {
+    format!("The message cannot be read as JSON: {fault}.")
 }
 
 /// rmcp refuses a `tools/call` whose `arguments` are null or inside a string before any handler

@@ -53,7 +53,7 @@ fn check_url(value: &Value) -> Result<(), Box<dyn std::error::Error>> {
 /// The pattern, the format and the hand-written keywords of one value.
 pub(crate) struct KeywordCheck {
     validator: Validator,
-    backtracking: Option<regress::Regex>,
+    backtracking: Option<fancy_regex::Regex>,
 }
 
 impl KeywordCheck {
@@ -63,7 +63,7 @@ impl KeywordCheck {
         let (Err(_), Some(Value::String(pattern))) = (&linear, keywords.remove("pattern")) else {
             return Ok(Self { validator: linear?, backtracking: None });
         };
-        let regex = regress::Regex::with_flags(&pattern, "u")
+        let regex = fancy_regex::Regex::new(&with_ascii_classes(&pattern))
             .map_err(|error| format!("the pattern `{pattern}` is no regular expression: {error}"))?;
         Ok(Self { validator: Validator::compile(keywords.into())?, backtracking: Some(regex) })
     }
@@ -71,8 +71,19 @@ impl KeywordCheck {
     pub(super) fn admits(&self, value: &Value) -> bool {
         let text = self.backtracking.as_ref().zip(value.as_str());
         self.validator.accepts(value)
-            && text.is_none_or(|(regex, text)| text.len() <= MAX_BYTES_TO_BACKTRACK && regex.find(text).is_some())
+            && text.is_none_or(|(regex, text)| {
+                text.len() <= MAX_BYTES_TO_BACKTRACK && regex.is_match(text).unwrap_or(false)
+            })
     }
+}
+
+/// In a schema's pattern, `\d` and `\w` are ASCII.
+fn with_ascii_classes(pattern: &str) -> String {
+    pattern
+        .split(r"\\")
+        .map(|piece| piece.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]"))
+        .collect::<Vec<_>>()
+        .join(r"\\")
 }
 
 fn delegated(limits: &Limits) -> JsonObject {

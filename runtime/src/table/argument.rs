@@ -38,7 +38,7 @@ pub trait Argument {
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema + 'static> Argument for T {
     const SOURCE: &'static Source =
-        &Source::Model { id: TypeId::of::<T>(), schema: SchemaGenerator::subschema_for::<T>, decode: decode::<T> };
+        &Source::Model { id: TypeId::of::<T>(), schema: T::json_schema, decode: decode::<T> };
 }
 
 fn decode<T: DeserializeOwned + 'static>(reader: Reader<'_>) -> Result<Erased, ReadError> {
@@ -90,7 +90,7 @@ pub trait Nullable {
 impl<T: DeserializeOwned + JsonSchema + 'static> Nullable for Option<Option<T>> {
     const SOURCE: &'static Source = &Source::Model {
         id: TypeId::of::<Self>(),
-        schema: SchemaGenerator::subschema_for::<Self>,
+        schema: Self::json_schema,
         decode: |reader| if reader.is_null() { Ok(Box::new(Some(None::<T>))) } else { decode::<Self>(reader) },
     };
 }

@@ -27,7 +27,9 @@ impl Arguments {
     }
 }
 
-pub struct Shim<R>(pub fn(&mut Arguments) -> Box<dyn Future<Output = R> + Send>);
+pub type Started<R> = Box<dyn Future<Output = R> + Send>;
+
+pub struct Shim<R>(pub fn(&mut Arguments) -> Started<R>);
 
 pub trait Handler: Sync {
     fn start(&self, arguments: &mut Arguments) -> BoxFuture<'static, Result<Output, ToolError>>;

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 pub use argument::{Argument, Nullable, Source};
 pub(crate) use argument::{Decode, Erased};
-pub use handler::{Arguments, Handler, Shim, handler};
+pub use handler::{Arguments, Handler, Shim, Started, handler};
 pub use text::{is_longer, is_placeholder, reads_the_same};
 
 /// A module path, a file and a line.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::lines::{IdScanner, Line, MAX_MESSAGE_BYTES, is_id};
 use crate::JsonObject;
-use crate::mcp::mend_arguments;
+use crate::mcp::{mend_arguments, unreadable};
 
 /// The most requests of a batch that are answered one by one.
 const MAX_BATCH: usize = 1024;
@@ -29,7 +29,7 @@ pub(super) fn screen(line: Line) -> Result<ClientJsonRpcMessage, Vec<Value>> {
     let mut message: Value = serde_json::from_slice(line).map_err(|fault| {
         let mut scanner = IdScanner::default();
         scanner.feed(line);
-        vec![error(scanner.id(), ErrorCode::PARSE_ERROR, &format!("The message cannot be read as JSON: {fault}."))]
+        vec![error(scanner.id(), ErrorCode::PARSE_ERROR, &unreadable(&fault))]
     })?;
     if let Value::Array(batch) = &message {
         let refuse = |id| error(id, ErrorCode::INVALID_REQUEST, "Batches are not supported. Send one message a line.");

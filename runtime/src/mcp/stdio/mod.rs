@@ -1,10 +1,13 @@
 //! MCP on the standard streams.
 
+mod batch;
+mod direct;
 mod lines;
 mod message;
 mod outbox;
 mod transport;
 
+use std::any::Any;
 use std::io;
 use std::time::Duration;
 
@@ -17,7 +20,6 @@ use tokio_util::sync::CancellationToken;
 use self::outbox::Outbox;
 use self::transport::LineTransport;
 use super::Server;
-use crate::watchdog::Watchdog;
 use crate::{Caller, Registry, os};
 
 /// How long a client that has stopped reading may hold up the exit.
@@ -63,12 +65,15 @@ impl Stdio {
     ///
     /// # Errors
     /// If the handshake fails, or `TimedOut` if calls had to be stopped.
-    pub async fn serve(self, handler: impl ServerHandler) -> io::Result<()> {
-        let _watchdog = Watchdog::start();
+    pub async fn serve<H: ServerHandler>(self, handler: H) -> io::Result<()> {
         let (give_up, (return_outbox, outbox)) = (CancellationToken::new(), oneshot::channel::<(Outbox, bool)>());
-        let transport = LineTransport::new(self.input, self.output, self.stop, give_up.clone(), return_outbox);
+        let (ours, target) = ((&handler as &dyn Any).downcast_ref::<Server>().cloned(), direct::Target::default());
+        let transport = LineTransport::new(self, target.clone(), give_up.clone(), return_outbox);
         let served = match handler.serve_with_ct(transport, give_up).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            Ok(running) => {
+                ours.map(|server| target.set((server, running.peer().clone())));
+                running.waiting().await.map(drop).map_err(io::Error::other)
+            }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
         };
@@ -92,10 +97,14 @@ impl Stdio {
 
 /// For the fuzzer and the tests: feeds `chunks` through the line filter. For each line that is not
 /// blank, gives the message that rmcp would get, or the answers that the client gets instead.
-pub fn screen_lines(chunks: &[&[u8]], max_bytes: usize) -> Vec<Result<serde_json::Value, Vec<serde_json::Value>>> {
+// Generic, so that it is compiled only where it is used.
+pub fn screen_lines<'a>(
+    chunks: impl IntoIterator<Item = &'a [u8]>,
+    max_bytes: usize,
+) -> Vec<Result<serde_json::Value, Vec<serde_json::Value>>> {
     let mut lines = lines::Lines::new(max_bytes);
     let mut screened = Vec::new();
-    for chunk in chunks.iter().copied().chain([&b"\n"[..]]) {
+    for chunk in chunks.into_iter().chain([&b"\n"[..]]) {
         lines.buffer().extend_from_slice(chunk);
         while let Some(line) = lines.next() {
             screened.push(message::screen(line).map(|message| serde_json::json!(message)));

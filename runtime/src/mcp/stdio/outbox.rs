@@ -29,6 +29,11 @@ impl Outbox {
         Ok(())
     }
 
+    pub(super) fn push_json(&mut self, json: &[u8]) {
+        self.buffer.extend_from_slice(json);
+        self.buffer.push(b'\n');
+    }
+
     pub(super) fn unwritten(&self) -> usize {
         self.buffer.len() - self.written
     }

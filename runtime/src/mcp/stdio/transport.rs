@@ -19,19 +19,24 @@ use tokio::sync::oneshot;
 use tokio::time::Sleep;
 use tokio_util::sync::CancellationToken;
 
+use super::direct::{DirectCalls, Target};
 use super::lines::{Lines, MAX_MESSAGE_BYTES};
-use super::message;
 use super::outbox::Outbox;
+use super::{Stdio, message};
+use crate::mcp::STOPPED;
 use crate::os;
+use crate::watchdog::Watchdog;
 
 /// With more than this unwritten, nothing is read until the client reads.
 const MAX_BACKLOG_BYTES: usize = 64 << 20;
-/// With more than this unwritten, waiting for further answers saves nothing.
-const FULL_WRITE_BYTES: usize = 32 << 10;
+/// Input can be read faster than the registry refuses it. Past this, reading waits.
+const MAX_OPEN_REQUESTS: usize = 32_768;
 
 pub(super) struct LineTransport {
     input: os::Input,
     lines: Lines,
+    direct: DirectCalls,
+    watchdog: Watchdog,
     outbox: Outbox,
     unanswered: HashSet<RequestId>,
     /// Whether the server has sent a request, so that a response can be expected.
@@ -46,9 +51,8 @@ pub(super) struct LineTransport {
 
 impl LineTransport {
     pub(super) fn new(
-        input: os::Input,
-        output: os::Output,
-        stop: BoxFuture<'static, ()>,
+        Stdio { input, output, stop }: Stdio,
+        target: Target,
         give_up: CancellationToken,
         return_outbox: oneshot::Sender<(Outbox, bool)>,
     ) -> Self {
@@ -58,6 +62,8 @@ impl LineTransport {
             outbox: Outbox::new(Some(output)),
             unanswered: HashSet::new(),
             has_asked: false,
+            direct: DirectCalls::new(target),
+            watchdog: Watchdog::start(),
             stop,
             deadline: None,
             give_up,
@@ -66,10 +72,22 @@ impl LineTransport {
         }
     }
 
+    fn open_requests(&self) -> usize {
+        self.unanswered.len() + self.direct.len()
+    }
+
     /// The next message among the lines already read.
     fn buffered(&mut self) -> Option<ClientJsonRpcMessage> {
         while let Some(line) = self.lines.next() {
             match message::screen(line).and_then(|message| self.admit(message)) {
+                Ok(JsonRpcMessage::Request(request)) => {
+                    let Some(request) = self.direct.try_start(request) else { continue };
+                    // A subscription is never answered while the server runs.
+                    if !matches!(request.request, ClientRequest::SubscriptionsListenRequest(_)) {
+                        self.unanswered.insert(request.id.clone());
+                    }
+                    return Some(JsonRpcMessage::Request(request));
+                }
                 Ok(message) => return Some(message),
                 Err(answers) => answers.iter().for_each(|answer| drop(self.outbox.push(answer))),
             }
@@ -79,21 +97,24 @@ impl LineTransport {
 
     fn admit(&mut self, message: ClientJsonRpcMessage) -> Result<ClientJsonRpcMessage, Vec<serde_json::Value>> {
         match &message {
-            // A subscription is never answered while the server runs.
-            JsonRpcMessage::Request(request)
-                if matches!(request.request, ClientRequest::SubscriptionsListenRequest(_)) => {}
             // rmcp would answer only one of the two.
-            JsonRpcMessage::Request(request) if !self.unanswered.insert(request.id.clone()) => {
-                let id = Some(serde_json::json!(request.id));
+            JsonRpcMessage::Request(request)
+                if self.unanswered.contains(&request.id) || self.direct.is_running(&request.id) =>
+            {
+                let id = Some(request.id.clone().into_json_value());
                 return Err(vec![message::error(
                     id,
                     ErrorCode::INVALID_REQUEST,
                     "A request with this id is still running.",
                 )]);
             }
+
             JsonRpcMessage::Notification(notification) => {
-                if let ClientNotification::CancelledNotification(cancelled) = &notification.notification {
-                    cancelled.params.request_id.as_ref().map(|id| self.unanswered.remove(id));
+                if let ClientNotification::CancelledNotification(cancelled) = &notification.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.unanswered.remove(id);
+                    self.direct.cancel(id);
                 }
             }
             // Before the handshake, rmcp takes a stray response for the end.
@@ -105,10 +126,16 @@ impl LineTransport {
 
     /// Writes what it can, and is ready with whether there may be more input to look at.
     fn poll_streams(&mut self, context: &mut Context<'_>) -> Poll<bool> {
+        while let Some(json) = self.direct.next_answer(context) {
+            self.outbox.push_json(&json);
+        }
+        if self.direct.batcher.rescue_stuck_calls() {
+            self.watchdog.wake_at_next_round(context);
+        }
         let _ = self.outbox.poll_flush(context);
         if self.deadline.is_none() {
             let mut is_over = self.outbox.is_closed() || self.stop.as_mut().poll(context).is_ready();
-            if !is_over && self.outbox.unwritten() <= MAX_BACKLOG_BYTES {
+            if !is_over && self.outbox.unwritten() <= MAX_BACKLOG_BYTES && self.open_requests() <= MAX_OPEN_REQUESTS {
                 is_over =
                     !matches!(std::task::ready!(pin!(self.input.read_buf(self.lines.buffer())).poll(context)), Ok(1..));
             } else if !is_over {
@@ -121,29 +148,18 @@ impl LineTransport {
             }
             return Poll::Ready(true);
         }
-        if self.unanswered.is_empty() {
+        if self.open_requests() == 0 {
             return Poll::Ready(false);
         }
         if self.deadline.as_mut().is_some_and(|deadline| deadline.as_mut().poll(context).is_ready()) {
+            for id in self.direct.cancel_all() {
+                drop(self.outbox.push(&message::error(Some(id.into_json_value()), ErrorCode::INTERNAL_ERROR, STOPPED)));
+            }
             self.gave_up = true;
             self.give_up.cancel();
         }
         Poll::Pending
     }
-}
-
-/// Goes to the back of the queue. `yield_now` would wait where no other worker can take it over,
-/// and so behind any tool that blocks.
-async fn step_aside() {
-    let mut has_waited = false;
-    let wait_once = |context: &mut Context<'_>| {
-        if std::mem::replace(&mut has_waited, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    };
-    std::future::poll_fn(wait_once).await;
 }
 
 impl Transport<RoleServer> for LineTransport {
@@ -164,10 +180,6 @@ impl Transport<RoleServer> for LineTransport {
         loop {
             if let Some(message) = self.buffered() {
                 return Some(message);
-            }
-            if (1..FULL_WRITE_BYTES).contains(&self.outbox.unwritten()) && !self.unanswered.is_empty() {
-                // Answers that are ready now go out with the same write.
-                step_aside().await;
             }
             if !std::future::poll_fn(|context| self.poll_streams(context)).await {
                 return None;

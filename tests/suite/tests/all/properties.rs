@@ -135,7 +135,7 @@ fn a_request_is_answered_or_passed_on_however_it_is_damaged_and_cut() {
         let mut members = [&params, id.as_bytes(), br#""jsonrpc":"2.0""#, br#""method":"tools/call""#];
         random.shuffle(&mut members);
         let line = [&b"\r\n{"[..], &members.join(&b','), b"}\r\n"].concat();
-        let screened = screen_lines(&line.chunks(random.usize(1..200)).collect::<Vec<_>>(), 200);
+        let screened = screen_lines(line.chunks(random.usize(1..200)), 200);
         let ids: Vec<_> = screened
             .into_iter()
             .flat_map(|line| line.map_or_else(|answers| answers, |message| vec![message]))

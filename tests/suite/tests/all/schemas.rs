@@ -140,6 +140,6 @@ fn awkward_shapes_are_said_in_words() {
         json!({"type": "string", "format": "uuid", "description": "A UUID."})
     );
     assert_eq!(zoo_value("flat")["anyOf"].as_array().unwrap().len(), 4);
-    let third_level = zoo_value("tree").pointer(&"/properties/next".repeat(3)).cloned();
-    assert_eq!(third_level, Some(json!({"type": "object", "description": "Has the same form as the level above."})));
+    let cut_off = zoo_value("tree").pointer(&"/properties/next".repeat(4)).cloned();
+    assert_eq!(cut_off, Some(json!({"type": "object", "description": "Has the same form as the level above."})));
 }

@@ -187,9 +187,14 @@ async fn a_tool_that_blocks_its_thread_holds_up_no_other() {
     let mut session = Session::on_pipes().greeted().await;
     for _ in 0..10 {
         let gate = Gate::new();
-        session.send(call(1, "block", gate.arguments())).await;
+        // Enough quick calls for the next ones to be batched.
+        session.send((10..400).map(|id| call(id, "echo", json!({}))).collect::<String>()).await;
+        for _ in 10..400 {
+            session.next().await;
+        }
+        assert_eq!(session.ask(call(1, "block", gate.arguments()) + &call(2, "echo", json!({}))).await["id"], 2);
         gate.noted("started").await;
-        assert_eq!(session.ask(call(2, "echo", json!({}))).await["id"], 2);
+        assert_eq!(session.ask(call(3, "echo", json!({}))).await["id"], 3);
         gate.open();
         assert_eq!(session.next().await["id"], 1);
     }
@@ -221,7 +226,7 @@ async fn a_call_that_outlasts_the_drain_is_stopped_and_answered() {
     let mut session = Session::on_pipes().greeted().await;
     session.send(call(1, "wait", json!({"ms": 50_000}))).await;
     session.input = None;
-    assert!(text(&session.next().await).starts_with("The call was stopped"));
+    assert!(session.next().await.to_string().contains("The call was stopped"));
     assert_eq!(finish(session.child).await.0, 1);
 }
 
