@@ -14,13 +14,14 @@ mod valid;
 
 use proc_macro::TokenStream;
 
-/// Declares an async function as a tool.
+// Documented where toolspec re-exports them, since the examples need that crate.
+#[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     function::tool(options.into(), item.into()).into()
 }
 
-/// Makes the `#[tool]` methods of an `impl` block tools.
+#[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn toolset(options: TokenStream, item: TokenStream) -> TokenStream {
     toolset::expand(options.into(), item.into()).into()

@@ -12,7 +12,8 @@ use tokio_util::sync::CancellationToken;
 use crate::Caller;
 use crate::text::unique_id;
 
-/// A value that all calls share, such as a database pool. It is not in the schema.
+/// A value that all calls share, such as a database pool. It is not in the schema. Cloning
+/// is cheap.
 ///
 /// ```
 /// use toolspec::State;
@@ -21,12 +22,18 @@ use crate::text::unique_id;
 /// assert_eq!(greeting.len(), 5);
 /// ```
 #[derive(Debug, Default)]
-pub struct State<T>(pub Arc<T>);
+pub struct State<T>(pub(crate) Arc<T>);
 
 impl<T> State<T> {
     /// Wraps a value, for calling a tool from a unit test.
     pub fn new(value: T) -> Self {
         Self(Arc::new(value))
+    }
+}
+
+impl<T> From<Arc<T>> for State<T> {
+    fn from(value: Arc<T>) -> Self {
+        Self(value)
     }
 }
 

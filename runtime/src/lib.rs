@@ -1,5 +1,41 @@
 //! LLM tools from async functions: complete descriptions, portable schemas, and refusals that a
 //! model can act on.
+//!
+//! ```no_run
+//! use toolspec::{App, tool, tools};
+//!
+//! #[tool(
+//!     what = "Write a one-line greeting for a person.",
+//!     use_when = "the user asks to greet or welcome someone.",
+//!     not_for = "letters or longer messages.",
+//!     output = "the greeting, as text; nothing is sent.",
+//!     gotcha = "pass the name alone, without a title."
+//! )]
+//! async fn greet(
+//!     /// The person's first name.
+//!     name: String,
+//! ) -> String {
+//!     format!("Hello, {name}!")
+//! }
+//!
+//! #[tokio::main]
+//! async fn main() -> std::process::ExitCode {
+//!     App::new(tools!()).run().await
+//! }
+//! ```
+//!
+//! [`macro@tool`] declares a tool and [`tools!`] selects some. A [`Catalog`] holds their definitions,
+//! and a [`Registry`] calls them. [`providers`] serves a registry to model APIs, and [`check`] guards
+//! it in tests.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `mcp` (default) | the module `mcp`: stdio, and delegates for an rmcp server of your own |
+//! | `cli` (default) | `App`, a ready command line; turns on `on-demand` |
+//! | `on-demand` | `Registry::on_demand`: three tools in place of a large catalog |
+//! | `http` | the module `http`: MCP over Streamable HTTP |
+//! | `webhook` | the module `webhook`: the Jilingtu platform |
+//! | `redis` | the webhook's record of calls in Redis |
 
 mod arguments;
 mod caller;
@@ -34,7 +70,59 @@ mod watchdog;
 #[cfg(feature = "webhook")]
 pub mod webhook;
 
-pub use toolspec_macros::{tool, toolset};
+/// Declares an async function as a tool. The function itself stays callable.
+///
+/// ```
+/// use toolspec::{State, ToolError, tool};
+///
+/// #[tool(
+///     what = "Read the first lines of the changelog.",
+///     use_when = ["the user asks what is new.", "a release is being announced."],
+///     not_for = "other files.",
+///     output = "the lines, as text.",
+///     gotcha = "the newest entry comes first.",
+///     read_only
+/// )]
+/// async fn read_changelog(
+///     /// How many lines to read.
+///     #[arg(min = 1, max = 200, default = 20)]
+///     lines: usize,
+///     changelog: State<String>,
+/// ) -> Result<String, ToolError> {
+///     Ok(changelog.lines().take(lines).collect())
+/// }
+///
+/// # #[tokio::main] async fn main() {
+/// assert_eq!(read_changelog(1, State::new("New.\nOld.".into())).await.unwrap(), "New.");
+/// # }
+/// ```
+///
+/// | Where | Options |
+/// |---|---|
+/// | `#[tool]`, required | `what`, `use_when`, `not_for`, `output`, `gotcha`: any const `&str`. `use_when`, `not_for` and `gotcha` also take a list. ``[`other_tool`]`` is a link that the compiler checks. |
+/// | `#[tool]`, optional | `name`, `title`, `group`, `rename_all`, `compact`, `scopes = [..]`, `timeout_secs`, `read_only`, `destructive`, `idempotent`, `open_world`, `history`, `allow(lint, ..)`, `crate` |
+/// | `#[arg]` | `min`, `max`, `min_len`, `max_len`, `pattern`, `default`, `example`, `each(..)`, `rename`, `secret`, `nullable`, `flatten` |
+///
+/// An argument is any `Deserialize + JsonSchema` type, with a doc comment; or it is injected:
+/// [`State`], [`Extension`] or [`CallContext`]. The return type is one of [`IntoOutput`].
+pub use toolspec_macros::tool;
+/// Makes the [`macro@tool`] methods of an `impl` block tools. Their `&self` comes from the state.
+///
+/// ```
+/// struct Shop {
+///     name: String,
+/// }
+///
+/// #[toolspec::toolset]
+/// impl Shop {
+///     #[toolspec::tool(what = "Give the name on the shop's sign.", use_when = "a letter needs a sender.",
+///                      not_for = "the legal entity.", output = "the name.", gotcha = "it has no address.")]
+///     async fn shop_name(&self) -> String {
+///         self.name.clone()
+///     }
+/// }
+/// ```
+pub use toolspec_macros::toolset;
 
 pub use crate::caller::Caller;
 pub use crate::catalog::{Catalog, Cost, Hints, Parts, Selection, Tool};

@@ -87,7 +87,7 @@ impl fmt::Debug for ToolCall {
 /// #[tool(what = "Convert euros to dollars.", use_when = "the user asks for a price in dollars.",
 ///        not_for = "other currencies.", output = "the amount.", gotcha = "the rate is yesterday's.")]
 /// async fn convert(/** The amount in euros. */ euros: f64, rate: State<Rate>) -> f64 {
-///     euros * rate.0.0
+///     euros * rate.0
 /// }
 ///
 /// # #[tokio::main] async fn main() -> anyhow::Result<()> {

@@ -130,3 +130,24 @@ tools_for_tests! {
 
     async fn test_logging_tool() {}
 }
+
+/// Compiles the Rust snippets of the manual. `tests/all/docs.rs` checks that no page is missing here.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../../docs/catalog.md")]
+    mod catalog {}
+    #[doc = include_str!("../../../docs/checks.md")]
+    mod checks {}
+    #[doc = include_str!("../../../docs/errors.md")]
+    mod errors {}
+    #[doc = include_str!("../../../docs/mcp.md")]
+    mod mcp {}
+    #[doc = include_str!("../../../docs/model-apis.md")]
+    mod model_apis {}
+    #[doc = include_str!("../../../docs/tools.md")]
+    mod tools {}
+    #[doc = include_str!("../../../docs/webhook.md")]
+    mod webhook {}
+}

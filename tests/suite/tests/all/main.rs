@@ -2,6 +2,7 @@
 
 mod calls;
 mod catalog;
+mod docs;
 mod lints;
 mod lock;
 mod on_demand;
