@@ -9,15 +9,20 @@ use crate::errors::{Errors, error};
 use crate::options::{is_punct, stream, unwrap_groups};
 use crate::{expand, toolset, valid};
 
+const CLIPPYS_MOST_ARGUMENTS: usize = 7;
+
 pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let tokens = unwrap_groups(item.into_iter().collect());
     let mut output: TokenStream = tokens.iter().map(without_argument_attributes).collect();
-    if toolset::has_registered(&options) {
-        return output;
-    }
     // The body is left out: it may be half typed, and parsing it would slow every rebuild.
     let head = stream(&tokens[..tokens.len().saturating_sub(1)]);
-    output.extend(match parse_head.parse2(head) {
+    let head = parse_head.parse2(head);
+    // Flat arguments are what a model handles best, however many there are.
+    if head.as_ref().is_ok_and(|(_, signature)| signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS) {
+        output = quote::quote!(#[allow(clippy::too_many_arguments)] #output);
+    }
+    output.extend(match head {
+        _ if toolset::has_registered(&options) => TokenStream::new(),
         Ok((attrs, signature)) => register(options, Span::call_site(), &attrs, &signature, None),
         Err(_) => error(Span::call_site(), "`#[tool]` goes on an `async fn` that has a body").into_compile_error(),
     });

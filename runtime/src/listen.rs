@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::serve::Listener;
 use futures_util::StreamExt;
 use http::StatusCode;
@@ -19,6 +19,8 @@ use crate::watchdog::Watchdog;
 /// looks idle until its request arrives, and a proxy does not repeat a POST that it has sent.
 const ARRIVAL_TIME: Duration = Duration::from_millis(500);
 const BODY_TIME: Duration = Duration::from_secs(30);
+/// A client that is still sending would see a reset and not the 413, so the rest is skipped this long.
+const SKIPPING_TIME: Duration = Duration::from_secs(1);
 
 /// `give_up` is first polled at the stop signal. If it ends before the requests do, so does this.
 pub(crate) async fn serve(listener: TcpListener, router: Router, give_up: impl Future<Output = ()>) -> io::Result<()> {
@@ -84,22 +86,20 @@ impl Listener for Port {
 
 /// The whole body, or the status that refuses it.
 pub(crate) async fn read_body(body: Body, max_bytes: usize) -> Result<Bytes, (StatusCode, String)> {
-    let mut chunks = body.into_data_stream();
+    let mut is_too_large = body.size_hint().lower() > max_bytes as u64;
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     let read = async {
-        let (mut bytes, mut length) = (Vec::new(), 0);
-        // A client that is still sending would see a reset and not the 413, so a little more is skipped.
-        while let Some(chunk) = chunks.next().await.filter(|_| length <= 8 * max_bytes) {
-            let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "The body ended early.".to_owned()))?;
-            length += chunk.len();
-            if length <= max_bytes {
-                bytes.extend_from_slice(&chunk);
-            }
+        while !is_too_large && let Some(chunk) = chunks.next().await {
+            bytes.extend_from_slice(&chunk.map_err(|_| (StatusCode::BAD_REQUEST, "The body ended early.".to_owned()))?);
+            is_too_large = bytes.len() > max_bytes;
         }
-        let too_large =
-            || (StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over the limit of {} MiB.", max_bytes >> 20));
-        if length > max_bytes { Err(too_large()) } else { Ok(bytes.into()) }
+        Ok(())
     };
-    tokio::time::timeout(BODY_TIME, read)
-        .await
-        .unwrap_or_else(|_| Err((StatusCode::REQUEST_TIMEOUT, "The body took over 30 seconds.".into())))
+    let too_slow = |_| (StatusCode::REQUEST_TIMEOUT, "The body took over 30 seconds.".to_owned());
+    tokio::time::timeout(BODY_TIME, read).await.map_err(too_slow)??;
+    if is_too_large {
+        let _ = tokio::time::timeout(SKIPPING_TIME, async { while let Some(Ok(_)) = chunks.next().await {} }).await;
+        return Err((StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over the limit of {} MiB.", max_bytes >> 20)));
+    }
+    Ok(bytes.into())
 }

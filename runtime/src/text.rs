@@ -56,14 +56,3 @@ pub(crate) fn unique_id() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
     format!("{:016x}", KEYS.hash_one(COUNT.fetch_add(1, Ordering::Relaxed)))
 }
-
-/// JSON as editors save it and models write it: a byte order mark is skipped, and nothing is `{}`.
-pub(crate) fn parse_arguments(text: &str) -> Result<serde_json::Value, crate::ToolError> {
-    let text = text.trim_start_matches('\u{feff}').trim();
-    serde_json::from_str(if text.is_empty() { "{}" } else { text }).map_err(|error| {
-        let message = format!(
-            "The arguments are not valid JSON ({error}). Expected one complete JSON object, with keys and text in double quotes."
-        );
-        crate::ToolError::of(crate::ErrorKind::InvalidArguments, message)
-    })
-}

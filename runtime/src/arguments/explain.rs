@@ -31,11 +31,12 @@ impl Report<'_> {
 
     fn member(&mut self, step: impl FnOnce() -> Step, shape: &Shape, value: &Value) {
         let is_leaf = !value.is_array() && !value.is_object();
-        if !self.is_full() && !(is_leaf && self.judge.accepts(shape, value)) {
-            self.path.0.push(step());
-            self.value(shape, value);
-            self.path.0.pop();
+        if self.is_full() || is_leaf && self.judge.accepts(shape, value) {
+            return;
         }
+        self.path.0.push(step());
+        self.value(shape, value);
+        self.path.0.pop();
     }
 
     fn value(&mut self, shape: &Shape, value: &Value) {

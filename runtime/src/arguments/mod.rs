@@ -41,16 +41,28 @@ impl ClientKeys {
 }
 
 impl Signature {
+    /// JSON text as editors save it and models write it: a byte order mark is skipped, and nothing is `{}`.
+    pub(crate) fn parse(&self, text: &str) -> Result<Value, ToolError> {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        serde_json::from_str(if text.is_empty() { "{}" } else { text }).map_err(|error| {
+            self.refuse_whole(
+                &format!(" (not valid JSON: {error})"),
+                "one whole object, with keys and text in double quotes",
+            )
+        })
+    }
+
+    fn refuse_whole(&self, reason: &str, expected: &str) -> ToolError {
+        let example = fault::to_json(&self.schema.example(&self.schema.root));
+        refused(format!("Invalid arguments{reason}. Expected {expected}. Example: {example}"))
+    }
+
     /// Repairs `arguments` in place if they need it, validates them, and deserializes them.
     pub(crate) fn bind(&self, arguments: &mut Value, client_keys: &ClientKeys) -> Result<Vec<Erased>, ToolError> {
         let root = &self.schema.root;
         unwrap_arguments(arguments);
         let Value::Object(entries) = arguments else {
-            let example = fault::to_json(&self.schema.example(root));
-            return Err(refused(format!(
-                "Invalid arguments. Expected {}. Example: {example}",
-                self.schema.expected(root, None)
-            )));
+            return Err(self.refuse_whole("", &self.schema.expected(root, None)));
         };
         entries.retain(|key, _| !client_keys.contains(key) || root.fields().any(|field| field.name == *key));
         let shallow = weigh(arguments, MAX_DEPTH_TO_VALIDATE);
@@ -97,7 +109,7 @@ impl Signature {
         let entries = arguments.as_object().into_iter().flatten();
         let Some((key, value)) = entries.max_by_key(|(_, value)| weigh(value, MAX_DEPTH - 1).unwrap_or(usize::MAX))
         else {
-            return refused(format!("Invalid arguments. Expected {expected}."));
+            return self.refuse_whole("", expected);
         };
         let path = path::Path::default().key(key);
         let fault = match self.schema.root.fields().find(|field| field.name == *key) {

@@ -43,8 +43,8 @@ impl Signature {
     /// Adds to `faults` what the compiler could not know.
     pub(crate) fn new(parameters: &[Parameter], generator: &mut Generator, faults: &mut Vec<String>) -> Self {
         let mut signature = Self {
-            schema: Schema::without_arguments(),
-            inputs: Vec::new(),
+            schema: Schema::with_room_for(parameters.len()),
+            inputs: Vec::with_capacity(parameters.len()),
             backtracks: false,
             validator: OnceLock::new(),
         };

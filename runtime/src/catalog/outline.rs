@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::Tool;
-use crate::JsonObject;
 
 /// One argument, or one field inside an argument.
 pub(crate) struct ArgumentRow {
@@ -23,6 +22,7 @@ impl Tool {
     }
 
     /// The tool's entry in MCP's `tools/list`.
+    #[cfg(feature = "cli")]
     pub(crate) fn mcp_definition(&self) -> Value {
         let hints = self.hints();
         let hints = [
@@ -31,7 +31,7 @@ impl Tool {
             ("idempotentHint", hints.idempotent),
             ("openWorldHint", hints.open_world),
         ];
-        let annotations: JsonObject =
+        let annotations: crate::JsonObject =
             hints.into_iter().filter_map(|(key, hint)| Some((key.into(), hint?.into()))).collect();
         let entries = [
             ("name", Some(self.name().into())),

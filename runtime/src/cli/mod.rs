@@ -18,7 +18,7 @@ use futures_util::future::BoxFuture;
 
 use self::args::{Command, CommandLine, Filters};
 use crate::error::BoxError;
-use crate::text::{parse_arguments, printable};
+use crate::text::printable;
 use crate::{Caller, Catalog, Registry, RegistryBuilder, Selection};
 
 type StateOpener = Box<dyn FnOnce(RegistryBuilder) -> BoxFuture<'static, anyhow::Result<RegistryBuilder>> + Send>;
@@ -155,9 +155,9 @@ impl App {
     }
 
     async fn call(self, catalog: Catalog, name: &str, arguments: String) -> anyhow::Result<ExitCode> {
-        catalog.find(&Caller::owner(), name)?;
+        let tool = catalog.find(&Caller::owner(), name)?;
         let arguments = if arguments == "-" { read_standard_input()? } else { arguments };
-        let result = match parse_arguments(&arguments) {
+        let result = match tool.signature().parse(&arguments) {
             Ok(arguments) => self.open(catalog).await?.call(name, arguments).await,
             Err(error) => Err(error),
         };

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 #[doc(hidden)]
 pub use self::stdio::screen_lines;
 pub use self::stdio::{Stdio, serve_stdio};
-use crate::{CallContext, Caller, Catalog, ErrorKind, Registry};
+use crate::{CallContext, Caller, ErrorKind, Registry};
 
 const STOPPED: &str = "The call was stopped before it ended, and may have done part of its work.";
 
@@ -58,7 +58,7 @@ impl Server {
 
     /// The tools that this request's caller may see, for a `list_tools` of your own.
     pub fn tools(&self, context: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
-        definitions(&self.registry.visible_to(&self.caller(context)))
+        self.registry.visible_to(&self.caller(context)).tools().iter().map(convert::definition).collect()
     }
 
     /// Whether `name` is one of [`Self::tools`], so that a `call_tool` of your own should hand the
@@ -95,11 +95,6 @@ impl Server {
             async move { drop(answered.run_until_cancelled(peer.notify_progress(report)).await) }
         })
     }
-}
-
-/// A catalog as `tools/list` gives it.
-pub fn definitions(catalog: &Catalog) -> Vec<rmcp::model::Tool> {
-    catalog.tools().iter().map(convert::definition).collect()
 }
 
 impl ServerHandler for Server {

@@ -37,8 +37,14 @@ impl Tokenizer for Spaces {
     }
 }
 
+struct Field {
+    embedder: Embedder<u64, Spaces>,
+    scorer: Scorer<usize, u64>,
+    weight: f32,
+}
+
 pub(super) struct Index {
-    fields: Vec<(Embedder<u64, Spaces>, Scorer<usize, u64>, f32)>,
+    fields: [Field; FIELDS.len()],
     tools: usize,
 }
 
@@ -53,9 +59,9 @@ impl Index {
             .build();
             let mut scorer = Scorer::new();
             texts.iter().enumerate().for_each(|(index, text)| scorer.upsert(&index, embedder.embed(text)));
-            (embedder, scorer, weight)
+            Field { embedder, scorer, weight }
         });
-        Self { fields: fields.into(), tools: tools.len() }
+        Self { fields, tools: tools.len() }
     }
 
     /// The indices of the tools that match, best first, and in their own order where equal.
@@ -65,7 +71,7 @@ impl Index {
         written.dedup();
         let mut scores = vec![0.0; self.tools];
         for (query, query_weight) in [(written.join(" "), 1.0), (synonyms::of(&written).join(" "), SYNONYM_WEIGHT)] {
-            for (embedder, scorer, weight) in &self.fields {
+            for Field { embedder, scorer, weight } in &self.fields {
                 scorer
                     .matches(&embedder.embed(&query))
                     .iter()

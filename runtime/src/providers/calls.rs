@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::Api;
-use crate::ToolError;
-use crate::text::parse_arguments;
+use crate::{Tool, ToolError};
 
 pub(super) struct Call<'a> {
     /// Only Gemini may leave it out.
@@ -19,14 +18,14 @@ impl<'a> Call<'a> {
         Self { id: id.as_str(), name: name.as_str().unwrap_or_default(), arguments, is_cut_off: false }
     }
 
-    pub(super) fn arguments(&self) -> Result<Value, ToolError> {
+    pub(super) fn arguments(&self, tool: &Tool) -> Result<Value, ToolError> {
         // What is left of cut-off arguments may be valid, and lack the one that made the call safe.
         if self.is_cut_off {
             return Err(ToolError::new(
                 "The call was cut off by the output limit, and did not run. Send it again, with shorter arguments.",
             ));
         }
-        self.arguments.as_str().map_or_else(|| Ok(self.arguments.clone()), parse_arguments)
+        self.arguments.as_str().map_or_else(|| Ok(self.arguments.clone()), |json| tool.signature().parse(json))
     }
 }
 

@@ -156,10 +156,10 @@ impl Api {
 }
 
 async fn run(registry: &Registry, caller: &Caller, call: &Call<'_>) -> Result<Output, ToolError> {
-    registry.catalog().find(caller, call.name)?;
+    let tool = registry.catalog().find(caller, call.name)?;
     let context = CallContext::new(caller.clone());
     let context = call.id.into_iter().fold(context, CallContext::with_call_id);
-    registry.call_with(context, call.name, call.arguments()?).await
+    registry.call_with(context, call.name, call.arguments(tool)?).await
 }
 
 impl fmt::Display for UnexpectedResponse {

@@ -52,8 +52,11 @@ impl Generator {
 }
 
 impl Schema {
-    pub(crate) fn without_arguments() -> Self {
-        Self { root: Kind::Object(Object::default()).into(), ..Self::default() }
+    pub(crate) fn with_room_for(arguments: usize) -> Self {
+        Self {
+            root: Kind::Object(Object { fields: Vec::with_capacity(arguments), rest: None }).into(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn add_argument(&mut self, field: Field) {

@@ -162,10 +162,10 @@ impl Endpoint {
                 (Some(user), None) => Caller::named(user),
                 (None, _) => Caller::anonymous(),
             };
-            let wants_history = registry.catalog().find(&caller, &call.tool)?.wants_history();
+            let tool = registry.catalog().find(&caller, &call.tool)?;
             let context = CallContext::new(caller.over_request(extensions)).with_call_id(call.id);
-            let context = if wants_history { context.with_history(call.history) } else { context };
-            registry.call_with(context, &call.tool, call.arguments?).await
+            let context = if tool.wants_history() { context.with_history(call.history) } else { context };
+            registry.call_with(context, &call.tool, tool.signature().parse(&call.arguments)?).await
         };
         let too_late = |_| {
             Err(ToolError::of(

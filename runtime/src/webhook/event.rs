@@ -7,8 +7,7 @@ use serde::de::{Deserializer, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::text::parse_arguments;
-use crate::{ToolError, Turn};
+use crate::Turn;
 
 /// An event other than a tool call or the challenge. Its signature has been checked.
 #[derive(Clone, Debug)]
@@ -47,7 +46,8 @@ pub(super) struct Call {
     pub(super) id: String,
     pub(super) tool: String,
     pub(super) user: Option<String>,
-    pub(super) arguments: Result<Value, ToolError>,
+    /// As JSON text.
+    pub(super) arguments: String,
     pub(super) history: Vec<Turn>,
 }
 
@@ -64,7 +64,7 @@ impl Envelope<'_> {
             wire_id: self.call_id,
             tool: id_text(&self.tool).unwrap_or_default(),
             user: id_text(&self.user_id),
-            arguments: parse_arguments(self.arguments.map_or("", RawValue::get)),
+            arguments: self.arguments.map_or("", RawValue::get).into(),
             history: turns.into_iter().filter_map(turn).collect(),
         })
     }

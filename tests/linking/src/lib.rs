@@ -3,7 +3,6 @@
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_docs, unused, unused_qualifications, unused_results, rust_2018_idioms, trivial_casts)]
 #![deny(clippy::all, clippy::pedantic, clippy::nursery)]
-#![expect(clippy::unused_async, reason = "tools are async")]
 
 macro_rules! declare {
     ($(#[$doc:meta])* $visibility:vis $name:ident($argument:ident: $ty:ty, $most:expr) $what:expr, $body:block) => {

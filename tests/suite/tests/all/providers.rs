@@ -60,7 +60,7 @@ async fn each_call_gets_a_result_in_order_whatever_is_wrong_with_it() {
         chat(&[("read", "{\"label\": "), ("reed", "{}"), ("read", r#"{"label": "a", "_size": null}"#)]),
     )
     .await;
-    assert!(messages[0]["content"].as_str().unwrap().starts_with("Error: The arguments are not valid JSON"));
+    assert!(messages[0]["content"].as_str().unwrap().starts_with("Error: Invalid arguments (not valid JSON: EOF"));
     assert_eq!(messages[1]["content"], "Error: Unknown tool \"reed\". Did you mean read?");
     assert_eq!(messages[2], json!({"role": "tool", "tool_call_id": "c3", "content": "a"}));
 }

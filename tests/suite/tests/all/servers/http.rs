@@ -1,6 +1,7 @@
 use axum::http::StatusCode;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use toolspec::http::Http;
 use toolspec::{Caller, Registry, tools};
 
@@ -59,6 +60,16 @@ async fn old_and_new_clients_call_without_a_session_and_without_scopes() {
         discovered.contains("echo") && !discovered.contains("wipe") && discovered.contains(r#""cacheScope":"private""#),
         "{discovered}"
     );
+}
+
+#[tokio::test]
+async fn a_body_that_is_only_announced_as_too_large_is_refused() {
+    let (_server, url) = listening("serve --http", &[]).await;
+    let mut connection = tokio::net::TcpStream::connect(url.split('/').nth(2).unwrap()).await.unwrap();
+    connection.write_all(b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n").await.unwrap();
+    let mut start = [0; 12];
+    connection.read_exact(&mut start).await.unwrap();
+    assert_eq!(&start, b"HTTP/1.1 413");
 }
 
 #[tokio::test]
