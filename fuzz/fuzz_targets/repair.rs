@@ -15,7 +15,9 @@ fn case(mut u: Unstructured) -> Result<(&'static str, Value)> {
     if let Some(value) = u.peek_bytes(u.len()).and_then(|text| serde_json::from_slice(text).ok()) {
         return Ok((animal.name, value));
     }
-    let mut value = zoo::as_sent(&(animal.sample)(&mut Unstructured::new(u.arbitrary()?))?);
+    // Few enough bytes for a value to stay within the nesting limit.
+    let bytes = u.bytes(u.len().min(64) * 3 / 4)?;
+    let mut value = zoo::as_sent(&(animal.sample)(&mut Unstructured::new(bytes))?);
     for _ in 0..u.int_in_range(0..=4)? {
         zoo::spoil(&mut u, &mut value)?;
     }
