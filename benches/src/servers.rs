@@ -29,6 +29,11 @@ pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
             compare(&format!("{label}, {streams}"), Better::Higher, &binaries, rounds, measure)?;
         }
     }
+    // Some clients ask for progress on every call, and those calls take rmcp's message loop.
+    let mut call = tools::call(2);
+    call["_meta"] = json!({ "progressToken": 1 });
+    let measure = |binary: &PathBuf, _| Session::open(binary, true)?.calls_a_second(&call, 1);
+    compare("calls with a progress token, one at a time, socket pair", Better::Higher, &binaries, rounds, measure)?;
     let lists = |binary: &PathBuf, _| {
         Session::open(binary, false)?.rate("tools/list", &json!({}), 1, Duration::from_secs(1), "inputSchema")
     };

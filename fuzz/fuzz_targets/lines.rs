@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(request) = serde_json::from_slice::<Value>(bytes) else { return };
     if request["method"].is_string() && (request["id"].is_string() || request["id"].is_i64()) {
         let line = request.to_string();
-        let answers = screen_lines([line.as_bytes()], MAX_BYTES).remove(0).map_or_else(|answers| answers, |message| vec![message]);
+        let answers = screen_lines([line.as_bytes()], MAX_BYTES)
+            .remove(0)
+            .map_or_else(|answers| answers, |message| vec![message]);
         assert_eq!(answers[0]["id"], request["id"]);
     }
 });

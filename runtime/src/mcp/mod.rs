@@ -4,9 +4,10 @@
 //! to a [`Server`], and keeps its resources and prompts.
 
 mod convert;
+pub(crate) mod plain;
 mod stdio;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use rmcp;
 use rmcp::handler::server::common::reject_cursor;
@@ -15,7 +16,7 @@ use rmcp::model::{
     ListToolsResult, MetaObject, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 
 #[doc(hidden)]
@@ -67,11 +68,13 @@ impl Server {
         self.registry.visible_to(&self.caller(context)).get(name).is_some()
     }
 
+    #[cfg(feature = "http")]
+    pub(crate) fn has_tool_for(&self, name: &str, request: &http::request::Parts) -> bool {
+        self.registry.catalog().get(name).is_some_and(|tool| tool.is_visible_to(&caller_of(request)))
+    }
+
     fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {
-        match context.extensions.get::<http::request::Parts>() {
-            Some(request) => request.extensions.get::<Caller>().cloned().unwrap_or_default(),
-            None => self.local_caller.clone(),
-        }
+        context.extensions.get().map_or_else(|| self.local_caller.clone(), caller_of)
     }
 
     fn identity_for(&self, context: &RequestContext<RoleServer>) -> Option<MetaObject> {
@@ -81,7 +84,10 @@ impl Server {
     fn call_context(&self, context: &mut RequestContext<RoleServer>) -> CallContext {
         let caller = self.caller(context);
         let call = CallContext::new(match context.extensions.remove::<http::request::Parts>() {
-            Some(request) => caller.over_request(request.extensions),
+            Some(mut request) => {
+                request.extensions.remove().map(|Admission(peer)| peer.set(context.peer.clone()));
+                caller.over_request(request.extensions)
+            }
             None => caller,
         });
         let Some(token) = context.meta.get_progress_token() else { return call };
@@ -138,12 +144,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = match UnparsedArguments::of(&context) {
-            Some(UnparsedArguments(json)) => {
-                serde_json::from_str(json).map_err(|fault| ErrorData::parse_error(unreadable(&fault), None))?
-            }
-            None => request.arguments.map_or(Value::Null, Value::Object),
-        };
+        let arguments = request.arguments.map_or(Value::Null, Value::Object);
         let call = self.registry.call_with(self.call_context(&mut context), &request.name, arguments);
         // rmcp only sets the token. Dropping the call is what stops the tool.
         let mut result = match context.ct.run_until_cancelled(call).await {
@@ -158,20 +159,13 @@ impl ServerHandler for Server {
     }
 }
 
-/// A call's arguments, as JSON text, where our HTTP service has kept them from rmcp, which would
-/// copy them several times.
-#[derive(Clone)]
-pub(crate) struct UnparsedArguments(pub(crate) Arc<str>);
-
-impl UnparsedArguments {
-    fn of(context: &RequestContext<RoleServer>) -> Option<&Self> {
-        context.extensions.get::<http::request::Parts>()?.extensions.get()
-    }
+fn caller_of(request: &http::request::Parts) -> Caller {
+    request.extensions.get().cloned().unwrap_or_default()
 }
 
-fn unreadable(fault: &serde_json::Error) -> String {
-    format!("The message cannot be read as JSON: {fault}.")
-}
+/// In an HTTP request's extensions, this learns that rmcp let the call through, and to what peer.
+#[derive(Clone, Default)]
+pub(crate) struct Admission(pub(crate) Arc<OnceLock<Peer<RoleServer>>>);
 
 /// rmcp refuses a `tools/call` whose `arguments` are null or inside a string before any handler
 /// sees it. Returns whether `message` was one, and is now mended.

@@ -1,18 +1,16 @@
-//! Hands plain tool calls straight to rmcp's request handling, past its message loop. The loop
-//! spends two tasks and a channel on each request, which wakes a second thread for every call.
+//! The [plain] calls that are running past rmcp's message loop.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll};
 
-use rmcp::model::{ClientRequest, GetMeta, JsonRpcRequest, RequestId, ServerJsonRpcMessage};
-use rmcp::service::RequestContext;
-use rmcp::{Peer, RoleServer, Service};
+use rmcp::model::{ClientRequest, JsonRpcRequest, RequestId};
+use rmcp::{Peer, RoleServer};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::batch::Batcher;
-use crate::mcp::Server;
+use crate::mcp::{Server, plain};
 
 /// Set once the handshake is over, and only if the handler is toolspec's own.
 pub(super) type Target = Arc<OnceLock<(Server, Peer<RoleServer>)>>;
@@ -39,31 +37,22 @@ impl DirectCalls {
         }
     }
 
-    /// Starts a call, or gives back a request that has to go through the loop. Progress does, since
-    /// the loop orders it with the answer.
+    /// Starts a call, or gives back a request that has to go through the loop.
     pub(super) fn try_start(
         &mut self,
-        request: JsonRpcRequest<ClientRequest>,
+        JsonRpcRequest { id, request, .. }: JsonRpcRequest<ClientRequest>,
     ) -> Option<JsonRpcRequest<ClientRequest>> {
-        let is_plain = matches!(request.request, ClientRequest::CallToolRequest(_))
-            && request.request.get_meta().get_progress_token().is_none();
-        let Some((_, peer)) = self.target.get().filter(|_| is_plain) else { return Some(request) };
-        let JsonRpcRequest { id, mut request, .. } = request;
-        let mut context = RequestContext::new(id.clone(), peer.clone());
-        if let ClientRequest::CallToolRequest(call) = &mut request {
-            context.meta = call.extensions.remove().unwrap_or_default();
-        }
+        let (mut call, peer) = match (request, self.target.get()) {
+            (ClientRequest::CallToolRequest(call), Some((_, peer))) if !plain::wants_progress(&call) => (call, peer),
+            (request, _) => return Some(JsonRpcRequest::new(id, request)),
+        };
+        let context = plain::context(id.clone(), &mut call, peer.clone());
         self.started += 1;
         self.running.insert(id.clone(), (self.started, context.ct.clone()));
         let (target, number, answers) = (Arc::clone(&self.target), self.started, self.answers.0.clone());
         self.batcher.start(Box::pin(async move {
-            // Boxed late: it is large, and many calls may be waiting.
-            let answer = match Box::pin(target.wait().0.handle_request(request, context)).await {
-                Ok(result) => ServerJsonRpcMessage::response(result, id.clone()),
-                Err(error) => ServerJsonRpcMessage::error(error, Some(id.clone())),
-            };
             // If nobody listens any more, the server has stopped.
-            let _ = answers.send((id, number, serde_json::to_vec(&answer).unwrap_or_default()));
+            let _ = answers.send((id, number, plain::answer(&target.wait().0, call, context).await));
         }));
         None
     }

@@ -1,15 +1,11 @@
 //! Turns a line into a message for rmcp, or into the answers that it gets instead.
 
-use rmcp::model::{
-    CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, ErrorCode,
-    JsonRpcVersion2_0, RequestId, RequestMetaObject,
-};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::lines::{IdScanner, Line, MAX_MESSAGE_BYTES, is_id};
-use crate::JsonObject;
-use crate::mcp::{mend_arguments, unreadable};
+use crate::mcp::{mend_arguments, plain};
 
 /// The most requests of a batch that are answered one by one.
 const MAX_BATCH: usize = 1024;
@@ -23,13 +19,13 @@ pub(super) fn screen(line: Line) -> Result<ClientJsonRpcMessage, Vec<Value>> {
             return Err(vec![error(id, ErrorCode::INVALID_REQUEST, &message)]);
         }
     };
-    if let Some(call) = plain_call(line) {
-        return Ok(call);
+    if let Some(call) = plain::read(line) {
+        return Ok(ClientJsonRpcMessage::request(ClientRequest::CallToolRequest(call.request), call.id));
     }
     let mut message: Value = serde_json::from_slice(line).map_err(|fault| {
         let mut scanner = IdScanner::default();
         scanner.feed(line);
-        vec![error(scanner.id(), ErrorCode::PARSE_ERROR, &unreadable(&fault))]
+        vec![error(scanner.id(), ErrorCode::PARSE_ERROR, &format!("The message cannot be read as JSON: {fault}."))]
     })?;
     if let Value::Array(batch) = &message {
         let refuse = |id| error(id, ErrorCode::INVALID_REQUEST, "Batches are not supported. Send one message a line.");
@@ -58,37 +54,4 @@ pub(super) fn error(id: Option<Value>, code: ErrorCode, message: &str) -> Value 
         answer["id"] = id;
     }
     answer
-}
-
-/// Reads the usual message in one pass. rmcp's own reader buffers it, then tries each kind of
-/// message in turn, which costs more than the rest of a call. Anything unusual is left to that one.
-fn plain_call(line: &[u8]) -> Option<ClientJsonRpcMessage> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Call {
-        #[serde(rename = "jsonrpc")]
-        _version: JsonRpcVersion2_0,
-        #[serde(rename = "method")]
-        _method: CallToolRequestMethod,
-        id: RequestId,
-        params: Params,
-    }
-
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Params {
-        name: String,
-        arguments: Option<JsonObject>,
-        #[serde(rename = "_meta")]
-        meta: Option<JsonObject>,
-    }
-
-    let text = std::str::from_utf8(line).ok().filter(|text| text.starts_with('{'))?;
-    let Call { id, params: Params { name, arguments, meta }, .. } = serde_json::from_str(text).ok()?;
-    let mut request = CallToolRequest::new(CallToolRequestParams::new(name));
-    request.params.arguments = arguments;
-    if let Some(meta) = meta {
-        request.extensions.insert(RequestMetaObject::from(meta));
-    }
-    Some(ClientJsonRpcMessage::request(ClientRequest::CallToolRequest(request), id))
 }

@@ -62,6 +62,35 @@ async fn old_and_new_clients_call_without_a_session_and_without_scopes() {
     );
 }
 
+/// The second of two equal calls is answered without rmcp's HTTP service.
+#[tokio::test]
+async fn a_repeated_call_is_answered_and_refused_as_the_first_was() {
+    let (_server, url) = listening("serve --http", &[]).await;
+    let outcome = async |request: RequestBuilder| {
+        let response = request.send().await.unwrap();
+        (response.status(), response.headers().get("content-type").cloned(), response.text().await.unwrap())
+    };
+    for revision in [OLD, NEW] {
+        for (name, arguments) in [("rows", json!({"total": 1})), ("echo", json!({"txt": 1})), ("wipe", json!({}))] {
+            let request = || call(&url, revision, name, arguments.clone());
+            assert_eq!(outcome(request()).await, outcome(request()).await);
+        }
+        for (header, value) in
+            [("host", "other.example"), ("origin", "https://other.example"), ("mcp-protocol-version", "1999-01-01")]
+        {
+            for _ in 0..2 {
+                assert!(
+                    status(call(&url, revision, "rows", json!({"total": 1})).header(header, value)).await >= 400,
+                    "{header}"
+                );
+            }
+        }
+    }
+    let mut under_another_name = call(&url, NEW, "count", json!({})).build().unwrap();
+    under_another_name.headers_mut().insert("mcp-name", "rows".parse().unwrap());
+    assert_eq!(client().execute(under_another_name).await.unwrap().status(), 400);
+}
+
 #[tokio::test]
 async fn a_body_that_is_only_announced_as_too_large_is_refused() {
     let (_server, url) = listening("serve --http", &[]).await;
@@ -114,13 +143,16 @@ async fn a_hook_makes_the_caller() {
     );
     assert_eq!(status(call(&url, OLD, "wipe", json!({}))).await, 403);
     assert!(body(call(&url, OLD, "wipe", json!({})).header("x-boss", "")).await.contains("Done."));
-    assert!(body(call(&url, NEW, "count", json!({})).header("x-boss", "")).await.contains("1 boss"));
+    for answer in ["1 boss", "2 boss"] {
+        assert!(body(call(&url, NEW, "count", json!({})).header("x-boss", "")).await.contains(answer));
+        assert_eq!(status(call(&url, NEW, "count", json!({}))).await, 403);
+    }
 }
 
 #[tokio::test]
 async fn a_disconnect_cancels_and_sigterm_drains() {
     let (server, url) = listening("serve --http", &[]).await;
-    for revision in [OLD, NEW] {
+    for revision in [OLD, OLD, NEW, NEW] {
         let gate = Gate::new();
         tokio::select! {
             _ = call(&url, revision, "wait", gate.arguments()).send() => unreachable!(),

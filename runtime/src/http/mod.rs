@@ -1,6 +1,8 @@
 //! MCP over Streamable HTTP, without sessions: any replica can answer any request.
 
-use std::any::TypeId;
+mod repeat;
+
+use std::any::Any;
 use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
@@ -14,15 +16,13 @@ use futures_util::future::BoxFuture;
 use http::request::Parts;
 use http::{StatusCode, header};
 use rmcp::ServerHandler;
-use rmcp::model::CallToolRequestMethod;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use crate::mcp::{Server, UnparsedArguments, mend_arguments};
+use self::repeat::Repeats;
+use crate::mcp::{Server, mend_arguments};
 use crate::{Caller, Registry, listen, os};
 
 const TOKEN_VARIABLE: &str = "TOOLSPEC_BEARER_TOKEN";
@@ -165,6 +165,7 @@ impl Http {
                 "{TOKEN_VARIABLE} is set but empty; give it a long random value, or unset it"
             )));
         }
+        let repeats = (&handler as &dyn Any).downcast_ref::<Server>().cloned().map(Repeats::new);
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
@@ -173,14 +174,22 @@ impl Http {
             .with_max_request_body_bytes(MAX_BODY_BYTES);
         let mcp =
             StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
-        let shared = Arc::new((self, mcp));
+        let shared = Arc::new((self, repeats, mcp));
         Ok(HttpService(Arc::new(move |request| {
             let shared = Arc::clone(&shared);
             Box::pin(async move {
-                Ok(match shared.0.admit(request, TypeId::of::<H>() == TypeId::of::<Server>()).await {
-                    Ok(request) => shared.1.handle(request).await.into_response(),
-                    Err(refusal) => refusal,
-                })
+                let (http, repeats, mcp) = &*shared;
+                let (mut request, body) = match http.admit(request).await {
+                    Ok(admitted) => admitted,
+                    Err(refusal) => return Ok(refusal),
+                };
+                if let Some(repeats) = repeats {
+                    match repeats.answer(request, &body).await {
+                        Ok(response) => return Ok(response),
+                        Err(unanswered) => request = unanswered,
+                    }
+                }
+                Ok(Box::pin(mcp.handle(for_rmcp(request, body))).await.into_response())
             })
         })))
     }
@@ -213,7 +222,7 @@ impl Http {
         })
     }
 
-    async fn admit(&self, request: Request, handler_is_ours: bool) -> Result<Request, Response> {
+    async fn admit(&self, request: Request) -> Result<(Parts, Bytes), Response> {
         let (mut parts, body) = request.into_parts();
         if self.token.as_ref().is_some_and(|token| !bool::from(bearer(&parts).ct_eq(token.as_bytes()))) {
             return Err((
@@ -227,12 +236,7 @@ impl Http {
             let caller = authenticate(&parts).await?;
             parts.extensions.insert(caller);
         }
-        let mut body = listen::read_body(body, MAX_BODY_BYTES).await.map_err(IntoResponse::into_response)?;
-        if let Some(rewritten) = rewritten(&body, &mut parts, handler_is_ours) {
-            parts.headers.remove(header::CONTENT_LENGTH);
-            body = rewritten;
-        }
-        Ok(Request::from_parts(parts, body.into()))
+        Ok((parts, listen::read_body(body, MAX_BODY_BYTES).await.map_err(IntoResponse::into_response)?))
     }
 }
 
@@ -244,31 +248,12 @@ fn bearer(request: &Parts) -> &[u8] {
         .map_or(&[], |(_, token)| token.trim_ascii())
 }
 
-/// The body that rmcp should get in place of this one, if the call's arguments are kept from it or
-/// have to be mended.
-fn rewritten(body: &[u8], request: &mut Parts, handler_is_ours: bool) -> Option<Bytes> {
-    #[derive(Deserialize)]
-    struct Call<'a> {
-        #[serde(rename = "method")]
-        _method: CallToolRequestMethod,
-        #[serde(borrow)]
-        params: Params<'a>,
+/// The request, with its arguments [mended](mend_arguments) if they need it.
+fn for_rmcp(mut request: Parts, body: Bytes) -> Request {
+    let mut message = serde_json::from_slice(&body).unwrap_or_default();
+    if !mend_arguments(&mut message) {
+        return Request::from_parts(request, body.into());
     }
-
-    #[derive(Deserialize)]
-    struct Params<'a> {
-        #[serde(borrow)]
-        arguments: &'a RawValue,
-    }
-
-    let arguments = serde_json::from_slice::<Call>(body).ok()?.params.arguments.get();
-    if !arguments.starts_with('{') {
-        let mut message = serde_json::from_slice(body).ok()?;
-        return mend_arguments(&mut message).then(|| message.to_string().into());
-    }
-    let start = arguments.as_ptr().addr() - body.as_ptr().addr();
-    handler_is_ours.then(|| {
-        request.extensions.insert(UnparsedArguments(arguments.into()));
-        [&body[..start], b"{}", &body[start + arguments.len()..]].concat().into()
-    })
+    request.headers.remove(header::CONTENT_LENGTH);
+    Request::from_parts(request, message.to_string().into())
 }
