@@ -93,8 +93,12 @@ impl Report<'_> {
         if let [only] = candidates[..] {
             return self.value(only, value);
         }
-        if candidates.iter().any(|branch| judge.accepts(branch, value)) {
-            return;
+        match judge.read_as(branches, value) {
+            Some((_, true)) => return,
+            Some((shadow, false)) if candidates.iter().any(|branch| judge.accepts(branch, value)) => {
+                return self.value(shadow, value);
+            }
+            _ => {}
         }
         let same_type = branches.iter().filter(|branch| judge.is_for(branch, value));
         let pool = if candidates.is_empty() { same_type.collect() } else { candidates };

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
-use crate::schema::{IntegerType, JsonObject, Kind, Limits, Object, Schema, Shape, integer_of};
+use crate::schema::{Field, IntegerType, JsonObject, Kind, Limits, Object, Schema, Shape, integer_of};
 
 /// Lists and objects may nest this deep, JSON inside strings included.
 pub(crate) const MAX_DEPTH: usize = 128;
@@ -62,9 +62,7 @@ impl<'a> Judge<'a> {
         self.spend(1)
             && match (&shape.kind, value) {
                 (Kind::Recursive(_), _) => self.accepts(self.schema.resolve(shape), value),
-                (Kind::Union(branches), _) => {
-                    self.candidates(branches, value).any(|branch| self.accepts(branch, value))
-                }
+                (Kind::Union(branches), _) => self.read_as(branches, value).is_some_and(|(_, is_whole)| is_whole),
                 (Kind::Integer(ty), Value::String(digits)) => is_wide_integer(digits, *ty, &shape.limits),
                 (Kind::Object(object), Value::Object(entries)) => {
                     shape.limits.admit(value) && self.accepts_entries(object, entries)
@@ -75,6 +73,23 @@ impl<'a> Judge<'a> {
                 }
                 (kind, _) => is_scalar_of(kind, &shape.limits, value) && shape.limits.admit(value),
             }
+    }
+
+    /// The branch that serde will read `value` as, and whether it reads all of it. The first
+    /// variant of an untagged enum that fits is taken, also if that drops keys.
+    pub(super) fn read_as<'s>(&self, branches: &'s [Shape], value: &Value) -> Option<(&'s Shape, bool)> {
+        let fits_in_part = |object: &Object| {
+            let fits = |field: &Field| {
+                value.get(&field.name).map_or(!field.required, |member| self.accepts(&field.shape, member))
+            };
+            let has_more =
+                || value.as_object().is_some_and(|entries| entries.keys().any(|key| object.field(key).is_none()));
+            object.is_lenient && object.tags().next().is_none() && has_more() && object.fields.iter().all(fits)
+        };
+        self.candidates(branches, value).find_map(|branch| {
+            let is_whole = self.accepts(branch, value);
+            (is_whole || self.schema.resolve(branch).object().is_some_and(fits_in_part)).then_some((branch, is_whole))
+        })
     }
 
     /// Keys before values: a wrong branch is usually told by its keys alone.

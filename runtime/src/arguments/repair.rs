@@ -178,12 +178,12 @@ fn significant_digits(number: &str) -> String {
     mantissa.chars().filter(char::is_ascii_digit).collect::<String>().trim_matches('0').into()
 }
 
-/// The one choice that `value` spells in another letter case or JSON type.
+/// The one choice that `value` spells in another letter case or JSON type, or with spaces around it.
 fn choice<'a>(choices: impl Iterator<Item = &'a Value> + Clone, value: &Value) -> Option<Value> {
     if choices.clone().any(|choice| choice == value) {
         return None;
     }
-    let lower = |text: &'_ str| text.chars().flat_map(char::to_lowercase).take(256).collect::<String>();
+    let lower = |text: &'_ str| text.trim().chars().flat_map(char::to_lowercase).take(256).collect::<String>();
     let (as_text, as_integer) =
         (value.as_str().map(lower).or_else(|| scalar(&Kind::String, value)?.as_str().map(lower)), integer(value));
     let mut meant = choices.filter(|choice| match choice {

@@ -54,7 +54,7 @@ impl Generator {
 impl Schema {
     pub(crate) fn with_room_for(arguments: usize) -> Self {
         Self {
-            root: Kind::Object(Object { fields: Vec::with_capacity(arguments), rest: None }).into(),
+            root: Kind::Object(Object { fields: Vec::with_capacity(arguments), ..Object::default() }).into(),
             ..Self::default()
         }
     }
@@ -62,7 +62,7 @@ impl Schema {
     pub(crate) fn add_argument(&mut self, field: Field) {
         match &mut self.root.kind {
             Kind::Object(object) => object.fields.push(field),
-            _ => self.add_flattened(Kind::Object(Object { fields: vec![field], rest: None }).into(), true),
+            _ => self.add_flattened(Kind::Object(Object { fields: vec![field], ..Object::default() }).into(), true),
         }
     }
 

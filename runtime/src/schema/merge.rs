@@ -18,7 +18,7 @@ pub(super) fn either(branches: Vec<Shape>) -> Shape {
                     add_branch(&mut kept, member);
                 }
             }
-            _ if is_single => kept.push(branch),
+            _ if is_single && !matches!(branch.kind, Kind::Choice(_)) => kept.push(branch),
             _ => add_branch(&mut kept, branch),
         }
     }
@@ -120,5 +120,5 @@ fn both_objects(mut outer: Object, inner: Object) -> Object {
             None => outer.fields.push(Field { name, shape, required }),
         }
     }
-    Object { fields: outer.fields, rest: outer.rest.or(inner.rest) }
+    Object { fields: outer.fields, rest: outer.rest.or(inner.rest), is_lenient: outer.is_lenient || inner.is_lenient }
 }

@@ -89,6 +89,8 @@ pub(crate) struct Object {
     pub(crate) fields: Vec<Field>,
     /// The keys and values of a map. Without it the object is closed.
     pub(crate) rest: Option<Box<(Shape, Shape)>>,
+    /// Whether serde skips keys that it does not know. The schema refuses them all the same.
+    pub(crate) is_lenient: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -161,7 +163,7 @@ impl Shape {
         test(self)
             || match &self.kind {
                 Kind::List { head, item } => head.iter().chain(item.as_deref()).any(|shape| shape.any(test)),
-                Kind::Object(Object { fields, rest }) => {
+                Kind::Object(Object { fields, rest, .. }) => {
                     fields.iter().any(|field| field.shape.any(test))
                         || rest.as_deref().is_some_and(|(key, value)| key.any(test) || value.any(test))
                 }
@@ -179,6 +181,15 @@ impl Object {
     /// The shape of the value under `key`, be it a field or a map's entry.
     pub(crate) fn value(&self, key: &str) -> Option<&Shape> {
         self.field(key).map(|field| &field.shape).or(self.rest.as_deref().map(|(_, value)| value))
+    }
+
+    /// Whether serde, trying this variant of an untagged enum first, could take a value of `later`
+    /// and drop some of its keys.
+    pub(crate) fn may_shadow(&self, later: &Self) -> bool {
+        self.is_lenient
+            && self.tags().next().is_none()
+            && self.fields.iter().all(|field| !field.required || later.value(&field.name).is_some())
+            && (later.rest.is_some() || later.fields.iter().any(|field| self.field(&field.name).is_none()))
     }
 
     /// The required fields that have one possible value, and so tell a union's branches apart.

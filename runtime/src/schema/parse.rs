@@ -217,7 +217,10 @@ impl<'a> Parser<'a> {
         if let Some(names) = keywords.get("propertyNames") {
             key = both(key, self.shape(names, true));
         }
-        Object { fields, rest: value.map(|value| Box::new((key, value))) }
+        let is_lenient = value.is_none()
+            && !keywords.contains_key("additionalProperties")
+            && !keywords.contains_key("unevaluatedProperties");
+        Object { fields, rest: value.map(|value| Box::new((key, value))), is_lenient }
     }
 }
 

@@ -82,7 +82,7 @@ fn merge_branches(branches: &[Shape]) -> Object {
         }
         fields.push(Field { name: name.clone(), shape, required });
     }
-    Object { fields, rest: None }
+    Object { fields, ..Object::default() }
 }
 
 #[derive(Clone, Copy, PartialEq)]

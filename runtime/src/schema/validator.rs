@@ -12,14 +12,19 @@ pub(crate) struct Validator(Schemas, SchemaIndex);
 
 impl Validator {
     /// None where the crate would be less exact than the schema: it compares numbers as `f64`,
-    /// and has no lookaround.
+    /// has no lookaround, and does not know in what order serde tries a union's branches.
     pub(crate) fn new(schema: &Schema) -> Option<Self> {
-        let mut is_beyond_floats = |shape: &Shape| {
+        let mut is_inexact = |shape: &Shape| {
+            let objects = || shape.branches().iter().filter_map(|branch| schema.resolve(branch).object());
+            let has_shadow = objects()
+                .enumerate()
+                .any(|(index, earlier)| objects().skip(index + 1).any(|later| earlier.may_shadow(later)));
             let is_huge = |bound: &Bound| bound.value.as_f64().is_none_or(|value| value.abs() >= 2f64.powi(53));
-            shape.limits.min.iter().chain(&shape.limits.max).any(is_huge) || shape.limits.multiple_of.is_some()
+            shape.limits.min.iter().chain(&shape.limits.max).any(is_huge)
+                || shape.limits.multiple_of.is_some()
+                || has_shadow
         };
-        if std::iter::once(&schema.root).chain(schema.recursive.values()).any(|shape| shape.any(&mut is_beyond_floats))
-        {
+        if std::iter::once(&schema.root).chain(schema.recursive.values()).any(|shape| shape.any(&mut is_inexact)) {
             return None;
         }
         let mut document = exact(&schema.root, schema);

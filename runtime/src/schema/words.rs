@@ -94,13 +94,14 @@ fn attach(noun: String, clauses: &[String]) -> String {
 
 fn integer(ty: IntegerType, limits: &Limits, got: Option<&Value>) -> String {
     let (min, max) = limits.integer_range(ty);
+    let is_exact = got.is_some_and(|got| got.is_i64() || got.is_u64());
     let got = got.and_then(|got| got.as_f64().or_else(|| got.as_str()?.trim().parse().ok()));
     let say_min = limits.min.is_some() || ty.min == 0 || ty.is_narrow() || got.is_some_and(|got| got <= min as f64);
     let say_max = limits.max.is_some() || ty.is_narrow() || got.is_some_and(|got| got >= max as f64);
     let max = if limits.max.is_some() { max.to_string() } else { ty.max.to_string() };
     let range = span(say_min.then(|| min.to_string()), say_max.then_some(max), "from ");
     let mut clauses: Vec<_> = range.into_iter().chain(step_clauses(limits)).collect();
-    if got.is_some_and(|got| got.abs() >= 2f64.powi(53)) {
+    if !is_exact && got.is_some_and(|got| got.abs() >= 2f64.powi(53)) {
         clauses.push(
             if ty.is_wide() { "as a string of digits if it is this large" } else { "written out in digits" }.into(),
         );

@@ -32,6 +32,7 @@ fn what_has_one_meaning_is_repaired() {
         ("flag", r#""False""#, "false"),
         ("text", "42", r#""42""#),
         ("colour", r#""RED""#, r#""red""#),
+        ("colour", r#"" red ""#, r#""red""#),
         ("limit", r#""7""#, "7"),
         ("limit", r#""Blue""#, r#""blue""#),
         ("strict", r#"{"count": null, "any key": "true"}"#, r#"{"count":0,"any key":true}"#),
@@ -137,13 +138,30 @@ fn hostile_sizes_get_a_short_answer() {
     assert!(zoo::call(&registry, "filter", &json!({ "value": deep })).is_ok());
 }
 
+#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(untagged)]
+enum Target {
+    All { table: String },
+    Some { table: String, filter: String },
+}
+
 suite::tools_for_tests! {
+    async fn delete(/** What to delete. */ _target: Target) {}
+
     async fn sign_in(/** A token. */ #[arg(secret, min_len = 14)] token: String, /** Where to fail. */ step: Option<u8>) -> Result<(), ToolError> {
         Err(match step {
             Some(1) => ToolError::invalid("token", &token, "a token that has not expired", &token),
             _ => ToolError::new(format!("The service said: {token:?} is wrong.")),
         })
     }
+}
+
+#[tokio::test]
+async fn a_key_that_an_earlier_untagged_variant_would_drop_is_refused() {
+    let registry = registry(tools!(self));
+    assert_eq!(answer(&registry, "delete", json!({"_target": {"table": "a"}})).await, "Done.");
+    let refusal = answer(&registry, "delete", json!({"_target": {"table": "a", "filter": "b"}})).await;
+    assert!(refusal.starts_with("Unknown argument _target.filter."), "{refusal}");
 }
 
 #[tokio::test]
