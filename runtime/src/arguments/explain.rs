@@ -83,7 +83,17 @@ impl Report<'_> {
             .iter()
             .find(|branch| shape.example.is_none() && !shape.secret && self.judge.is_for(branch, value));
         let example = meant.map_or_else(|| schema.example(branch.unwrap_or(shape)), Value::from);
-        let got = (!shape.secret).then_some(value);
+        // A free-form object may carry another tool's arguments, secrets included.
+        let is_free_form = shape
+            .object()
+            .and_then(|object| object.rest.as_deref())
+            .is_some_and(|(_, member)| member.kind == Kind::Any);
+        let elided = Value::from("...");
+        let got = (!shape.secret).then_some(if is_free_form && (value.is_string() || value.is_array()) {
+            &elided
+        } else {
+            value
+        });
         self.faults.push(Fault::invalid(&self.path, got, "", &schema.expected(shape, got), example));
     }
 

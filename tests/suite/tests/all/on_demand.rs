@@ -66,6 +66,8 @@ async fn calls_go_through_the_same_pipeline() {
         "Missing cents. Expected an integer of at least 0. Example: cents=1"
     );
     assert_eq!(registry.call("bill", json!({})).await.unwrap_err().kind(), ErrorKind::UnknownTool);
+    let broken = answer(&registry, "call_tool", json!({"name": "bill", "arguments": "{\"token\": \"hunter2\""})).await;
+    assert!(broken.starts_with("Invalid arguments \"...\". Expected an object"), "{broken}");
     let read_only: Vec<_> =
         registry.catalog().tools().iter().map(|tool| (tool.name(), tool.hints().read_only)).collect();
     assert_eq!(read_only, [("call_tool", None), ("describe_tool", Some(true)), ("search_tools", Some(true))]);
