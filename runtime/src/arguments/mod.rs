@@ -57,10 +57,10 @@ impl Signature {
         refused(format!("Invalid arguments{reason}. Expected {expected}. Example: {example}"))
     }
 
-    /// Repairs `arguments` in place if they need it, validates them, and deserializes them.
+    /// Repairs [unwrapped](unwrap_arguments) `arguments` in place if they need it, validates them, and
+    /// deserializes them.
     pub(crate) fn bind(&self, arguments: &mut Value, client_keys: &ClientKeys) -> Result<Vec<Erased>, ToolError> {
         let root = &self.schema.root;
-        unwrap_arguments(arguments);
         let Value::Object(entries) = arguments else {
             return Err(self.refuse_whole("", &self.schema.expected(root, None)));
         };

@@ -124,9 +124,13 @@ impl Catalog {
         self.0.tools.binary_search_by(|tool| tool.name().cmp(name)).ok().map(|index| &self.0.tools[index])
     }
 
+    pub(crate) fn get_for(&self, caller: &Caller, name: &str) -> Option<&Tool> {
+        self.get(name).filter(|tool| tool.is_visible_to(caller))
+    }
+
     /// A tool whose scopes the caller lacks is as unknown as one that does not exist.
     pub(crate) fn find(&self, caller: &Caller, name: &str) -> Result<&Tool, ToolError> {
-        self.get(name).filter(|tool| tool.is_visible_to(caller)).ok_or_else(|| {
+        self.get_for(caller, name).ok_or_else(|| {
             let hint = self.nearest(caller, name).map(|near| format!(" Did you mean {near}?"));
             ToolError::of(
                 ErrorKind::UnknownTool,

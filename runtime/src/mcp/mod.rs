@@ -65,12 +65,12 @@ impl Server {
     /// Whether `name` is one of [`Self::tools`], so that a `call_tool` of your own should hand the
     /// call to this server's.
     pub fn has_tool(&self, name: &str, context: &RequestContext<RoleServer>) -> bool {
-        self.registry.visible_to(&self.caller(context)).get(name).is_some()
+        self.registry.catalog().get_for(&self.caller(context), name).is_some()
     }
 
     #[cfg(feature = "http")]
     pub(crate) fn has_tool_for(&self, name: &str, request: &http::request::Parts) -> bool {
-        self.registry.catalog().get(name).is_some_and(|tool| tool.is_visible_to(&caller_of(request)))
+        self.registry.catalog().get_for(&caller_of(request), name).is_some()
     }
 
     fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {

@@ -190,7 +190,7 @@ impl Registry {
     /// The tool's timeout, or else the default.
     #[cfg(feature = "webhook")]
     pub(crate) fn timeout_of(&self, tool: &Tool) -> std::time::Duration {
-        tool.timeout().unwrap_or(self.inner.pipeline.timeout)
+        self.inner.pipeline.timeout_of(tool)
     }
 
     async fn dispatch(&self, context: CallContext, name: &str, mut arguments: Value) -> Result<Output, ToolError> {

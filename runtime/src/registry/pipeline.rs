@@ -22,11 +22,15 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
+    pub(super) fn timeout_of(&self, tool: &Tool) -> Duration {
+        tool.timeout().unwrap_or(self.timeout)
+    }
+
     pub(super) async fn run(
         &self,
         ToolCall { tool, mut arguments, context, secrets }: ToolCall,
     ) -> Result<Output, ToolError> {
-        let (started, timeout) = (Instant::now(), tool.timeout().unwrap_or(self.timeout));
+        let (started, timeout) = (Instant::now(), self.timeout_of(&tool));
         let mut running = secrets.quieting_panics(|| self.start(&tool, &mut arguments, &context))?;
         drop(arguments);
         let mut running = std::future::poll_fn(|waker| secrets.quieting_panics(|| running.as_mut().poll(waker)));
