@@ -86,7 +86,14 @@ impl<'a> Argument<'a> {
     }
 
     pub(crate) fn is_documented(&self) -> bool {
-        let is_blank = |doc: &&Expr| matches!(doc, Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if text.value().trim().is_empty());
-        !self.docs.iter().all(is_blank)
+        !self.docs.iter().all(|doc| literal_doc(doc).is_some_and(|text| text.trim().is_empty()))
+    }
+}
+
+/// None for a doc that only the compiler can read, such as an `include_str!`.
+pub(crate) fn literal_doc(doc: &Expr) -> Option<String> {
+    match doc {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
     }
 }

@@ -54,11 +54,12 @@ pub(crate) fn link_path(target: &str, span: Span) -> Option<TokenStream> {
         return None;
     }
     let root = path.leading_colon;
-    let segments = path.segments.into_iter().map(|segment| -> Ident {
-        let mut ident = segment.ident;
-        ident.set_span(span);
-        ident
-    });
+    let mut segments: Vec<Ident> = path.segments.into_iter().map(|segment| segment.ident).collect();
+    segments.iter_mut().for_each(|segment| segment.set_span(span));
+    // `unused_qualifications` would offer to cut the literal, unless a segment is a macro's.
+    if let [first, _, ..] = segments.as_mut_slice() {
+        first.set_span(Span::call_site().located_at(span));
+    }
     Some(quote!(#root #(#segments)::*))
 }
 

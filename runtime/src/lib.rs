@@ -138,12 +138,13 @@ pub use crate::schema::JsonObject;
 /// For the macros' expansions only. The macro crate is pinned to this exact version.
 #[doc(hidden)]
 pub mod __private {
-    pub use std::boxed::Box;
+    // Under other names, or `unused_qualifications` would find the user's imports of them.
+    pub use std::boxed::Box as Boxed;
 
     pub use inventory::submit;
     pub use serde_json::json;
 
-    pub use crate::State;
+    pub use crate::State as Toolset;
     pub use crate::table::*;
 
     pub fn tools_section(selection: crate::Selection) -> String {

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{generated_at, parameters};
+use super::parameters;
 use crate::ast::{Argument, Tool};
 use crate::attr::ToolOptions;
 use crate::text::Text;
@@ -35,7 +35,7 @@ fn argument(argument: &Argument) -> Option<TokenStream> {
         }
         Some(_) => return None,
     };
-    let source = parameters::source(argument);
+    let source = parameters::source(argument, Span::call_site());
     let fails = if must_be_injected { quote!(!#source.is_injected()) } else { quote!(#source.is_injected()) };
     let check = fail_if(fails, at, &message);
     Some(quote!(const _: () = #check;))
@@ -43,7 +43,11 @@ fn argument(argument: &Argument) -> Option<TokenStream> {
 
 /// A description's item. A const gets a name, so that one of the wrong type is one error.
 pub(super) fn named(index: usize, text: &Text) -> TokenStream {
-    if text.literal.is_some() { text.tokens.clone() } else { format_ident!("__TEXT_{index}").into_token_stream() }
+    if text.literal.is_some() {
+        text.tokens.clone()
+    } else {
+        format_ident!("__TEXT_{index}", span = text.span).into_token_stream()
+    }
 }
 
 /// One const for all checks: evaluation stops at the first failure, so none causes another.
@@ -83,5 +87,6 @@ fn const_text(options: &ToolOptions) -> Option<TokenStream> {
 
 fn fail_if(condition: TokenStream, at: Span, message: &str) -> TokenStream {
     let panic = quote_spanned!(at=> ::core::panic!("{}", #message));
-    quote_spanned!(generated_at(at)=> if #condition { #panic })
+    // Errors show at `at`, and lints know that it is a macro's.
+    quote_spanned!(Span::call_site().located_at(at)=> if #condition { #panic })
 }

@@ -73,7 +73,7 @@ impl Catalog {
         let mut faults = Vec::new();
         // The linker's order differs between builds.
         let mut all: Vec<&Table> = inventory::iter::<Table>().collect();
-        all.sort_by_key(|table| (table.name, table.origin));
+        all.sort_by_key(|table| (table.name, table.origin()));
         let tables = selection.tables(&all, &mut faults);
         let targets = Targets::new(&all, &tables);
         let mut generator = Generator::default();
@@ -204,7 +204,7 @@ fn describe(tools: &[Tool], compact: bool) -> Vec<Tool> {
 
 /// A declaration counts if it stands in a crate that the selection draws on.
 fn groups(tools: &[Tool], own_crate: &str, targets: &Targets, faults: &mut Vec<String>) -> Vec<Group> {
-    let crates: BTreeSet<_> = tools.iter().map(|tool| crate_of(tool.table().origin.0)).chain([own_crate]).collect();
+    let crates: BTreeSet<_> = tools.iter().map(|tool| crate_of(tool.table().origin().0)).chain([own_crate]).collect();
     let mut declared: Vec<_> =
         inventory::iter::<GroupTable>().filter(|group| crates.contains(crate_of(group.origin.0))).collect();
     declared.sort_by_key(|group| group.origin);

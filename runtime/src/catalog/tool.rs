@@ -197,7 +197,7 @@ impl Tool {
 
     /// Where it is declared, as `file:line`.
     pub fn location(&self) -> String {
-        super::location(self.table().origin)
+        super::location(self.table().origin())
     }
 
     pub(crate) fn full_description(&self) -> &str {

@@ -17,12 +17,27 @@ pub use text::{is_longer, is_placeholder, reads_the_same};
 /// A module path, a file and a line.
 pub type Origin = (&'static str, &'static str, u32);
 
-/// One `#[tool]`.
-pub struct Table {
+/// One `#[tool]`. Where it stands changes with most edits, so that is kept apart from the rest.
+pub struct Table(pub &'static Data, pub Origin);
+
+impl Table {
+    pub(crate) fn origin(&self) -> Origin {
+        self.1
+    }
+}
+
+impl std::ops::Deref for Table {
+    type Target = Data;
+
+    fn deref(&self) -> &Data {
+        self.0
+    }
+}
+
+pub struct Data {
     pub name: &'static str,
     /// The function item's type, which links store, and its Rust name.
     pub function: (TypeId, &'static str),
-    pub origin: Origin,
     /// The items of `what`, `use_when`, `not_for`, `output` and `gotcha`.
     pub parts: [&'static [&'static str]; 5],
     pub settings: &'static [Setting],

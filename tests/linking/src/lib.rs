@@ -51,9 +51,56 @@ fn names(selection: renamed::Selection) -> Vec<String> {
 #[renamed::tool(crate = renamed, what = "List.", use_when = "billing links here.", not_for = "work.", output = "nothing.", gotcha = GOTCHA)]
 async fn list_orders() {}
 
+/// Lints take the table and the shim for the author's code, with whatever the author has imported.
+mod linted {
+    use renamed::{CallContext, State, tool, toolset};
+
+    use crate::top;
+
+    pub struct Desk;
+
+    #[toolset]
+    impl Desk {
+        #[tool(
+            crate = renamed, name = "every_option", title = "All", group = "lints", compact = "Short.", scopes = ["a"],
+            timeout_secs = 5, read_only, open_world = false, history, allow(look_alike),
+            what = "Use each option.", use_when = "a test runs.", not_for = "[`sibling`].", output = "a flag.", gotcha = "it is fake."
+        )]
+        async fn method(
+            &self,
+            /// Two lines
+            /// of doc.
+            #[arg(pattern = "^a", example = "a", min_len = 1, secret)]
+            word: String,
+            rate: State<u8>,
+            context: CallContext,
+        ) -> bool {
+            context.progress(1.0, None, &word).await;
+            self.sibling().await && *rate > 0
+        }
+
+        #[tool(crate = renamed, what = "Agree.", use_when = "asked.", not_for = "[`crate::top`].", output = "true.", gotcha = "it is fake.")]
+        async fn sibling(&self) -> bool {
+            top(1).await > 0
+        }
+    }
+}
+
+#[test]
+fn a_tool_knows_its_line_and_the_lines_of_its_docs() {
+    let catalog = renamed::Catalog::new(renamed::tools!(linted)).unwrap();
+    let line = include_str!("lib.rs")
+        .lines()
+        .position(|line| line.contains("#[tool(crate = renamed, what = \"Agree"))
+        .unwrap();
+    assert!(catalog.get("sibling").unwrap().location().ends_with(&format!("lib.rs:{}", line + 1)));
+    let word = &catalog.get("every_option").unwrap().input_schema()["properties"]["word"];
+    assert!(word["description"].as_str().unwrap().starts_with("Two lines\nof doc. "), "{word}");
+}
+
 #[test]
 fn paths_select_crates_modules_and_functions() {
-    assert_eq!(names(renamed::tools!()), ["deep", "list_orders", "shadowed", "top"]);
+    assert_eq!(names(renamed::tools!()), ["deep", "every_option", "list_orders", "shadowed", "sibling", "top"]);
     assert_eq!(names(renamed::tools!(nested, self::top)), ["deep", "top"]);
     // Nothing else in this crate mentions that one.
     assert_eq!(names(renamed::tools!(crate::hostile, shop_billing)), ["refund_order", "shadowed"]);
