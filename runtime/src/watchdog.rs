@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::task::AtomicWaker;
 
 const LONGEST_STALL: Duration = Duration::from_millis(100);
@@ -23,7 +24,7 @@ impl Watchdog {
             loop {
                 std::thread::sleep(LONGEST_STALL);
                 let Some(waiting) = watched.upgrade() else { return };
-                runtime.spawn(async move { waiting.wake() });
+                runtime.spawn(async move { waiting.wake() }.boxed());
             }
         });
         Self(waiting)

@@ -8,7 +8,7 @@ use super::fault;
 use super::judge::{Judge, MAX_DEPTH, weigh};
 use super::path::{Path, Step};
 use super::reader::Reader;
-use crate::schema::{Field, Generator, JsonObject, Kind, Null, Schema, Shape, Validator};
+use crate::schema::{Field, Generator, Kind, Null, Schema, Shape, Validator, object_of};
 use crate::table::{Decode, Erased, Parameter, Rule, Source};
 
 pub(crate) struct Signature {
@@ -172,8 +172,7 @@ impl Input {
                 Some(*name),
             ),
             Place::Flattened { keys } => {
-                let given: JsonObject =
-                    keys.iter().filter_map(|key| Some((key.clone(), arguments.get(key)?.clone()))).collect();
+                let given = object_of(keys.iter().filter_map(|key| Some((key.clone(), arguments.get(key)?.clone()))));
                 let is_absent = self.is_option && given.is_empty();
                 members = given.into();
                 ((!is_absent).then_some(&members), None)

@@ -24,6 +24,8 @@ impl Tool {
     /// The tool's entry in MCP's `tools/list`.
     #[cfg(feature = "cli")]
     pub(crate) fn mcp_definition(&self) -> Value {
+        use crate::schema::object_of;
+
         let hints = self.hints();
         let hints = [
             ("readOnlyHint", hints.read_only),
@@ -31,8 +33,7 @@ impl Tool {
             ("idempotentHint", hints.idempotent),
             ("openWorldHint", hints.open_world),
         ];
-        let annotations: crate::JsonObject =
-            hints.into_iter().filter_map(|(key, hint)| Some((key.into(), hint?.into()))).collect();
+        let annotations = object_of(hints.into_iter().filter_map(|(key, hint)| Some((key.into(), hint?.into()))));
         let entries = [
             ("name", Some(self.name().into())),
             ("title", self.title().map(Value::from)),
@@ -41,7 +42,7 @@ impl Tool {
             ("outputSchema", self.output_schema().map(|schema| json!(**schema))),
             ("annotations", (!annotations.is_empty()).then(|| annotations.into())),
         ];
-        entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+        object_of(entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?)))).into()
     }
 
     /// Its title, group, hints, scopes and timeout on one line, if it has any.

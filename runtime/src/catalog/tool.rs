@@ -216,6 +216,18 @@ impl Tool {
         settings!(self, ReadOnly).any(|read_only| read_only)
     }
 
+    /// Writes the schemas now, and not when they are first asked for.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn prepare_schemas(&self) {
+        self.input_schema();
+        self.output_schema();
+    }
+
+    #[cfg(feature = "mcp")]
+    pub(crate) fn takes_context(&self) -> bool {
+        self.table().parameters.iter().any(|parameter| matches!(parameter.2, crate::table::Source::Context))
+    }
+
     pub(crate) fn allows(&self, lint: Lint) -> bool {
         settings!(self, Allow).any(|allowed| allowed == lint)
     }

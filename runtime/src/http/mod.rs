@@ -22,7 +22,7 @@ use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
 use self::repeat::Repeats;
-use crate::mcp::{Server, mend_arguments};
+use crate::mcp::{Server, mend_arguments, plain};
 use crate::{Caller, Registry, listen, os};
 
 const TOKEN_VARIABLE: &str = "TOOLSPEC_BEARER_TOKEN";
@@ -183,13 +183,16 @@ impl Http {
                     Ok(admitted) => admitted,
                     Err(refusal) => return Ok(refusal),
                 };
-                if let Some(repeats) = repeats {
-                    match repeats.answer(request, &body).await {
+                let call = plain::read(&body);
+                let is_whole = call.as_ref().is_some_and(|call| call.request.params.arguments.is_some());
+                if let Some((repeats, call)) = repeats.as_ref().zip(call) {
+                    match repeats.answer(request, call).await {
                         Ok(response) => return Ok(response),
                         Err(unanswered) => request = unanswered,
                     }
                 }
-                Ok(Box::pin(mcp.handle(for_rmcp(request, body))).await.into_response())
+                let request = if is_whole { Request::from_parts(request, body.into()) } else { mended(request, body) };
+                Ok(Box::pin(mcp.handle(request)).await.into_response())
             })
         })))
     }
@@ -249,7 +252,7 @@ fn bearer(request: &Parts) -> &[u8] {
 }
 
 /// The request, with its arguments [mended](mend_arguments) if they need it.
-fn for_rmcp(mut request: Parts, body: Bytes) -> Request {
+fn mended(mut request: Parts, body: Bytes) -> Request {
     let mut message = serde_json::from_slice(&body).unwrap_or_default();
     if !mend_arguments(&mut message) {
         return Request::from_parts(request, body.into());

@@ -1,8 +1,9 @@
 //! Answers a [plain] call directly once rmcp has let an equal one through.
 //!
 //! rmcp's HTTP service starts a message loop for every request. Whether it admits a call depends
-//! only on some headers, the tool's name and `_meta`, so its verdict is remembered by those, and
-//! none of its checks is written again here. Our own authentication has already run.
+//! only on some headers, the tool's name and the protocol's keys in `_meta`, so its verdict is
+//! remembered by those, and none of its checks is written again here. Our own authentication has
+//! already run.
 
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock};
@@ -16,6 +17,8 @@ use crate::mcp::{Admission, Server, plain};
 
 const MAX_REMEMBERED: usize = 4096;
 const MAX_KEY_BYTES: usize = 2048;
+/// The other keys of `_meta`, such as a progress token or a trace id, differ from call to call.
+const PROTOCOL_META: &str = "io.modelcontextprotocol/";
 
 pub(super) struct Repeats {
     server: Server,
@@ -28,10 +31,14 @@ impl Repeats {
     }
 
     /// The response, or else the request, for rmcp to answer.
-    pub(super) async fn answer(&self, mut request: Parts, body: &[u8]) -> Result<Response, Parts> {
-        let call =
-            plain::read(body).filter(|call| request.method == Method::POST && !plain::wants_progress(&call.request));
-        let Some(JsonRpcRequest { id, request: mut call, .. }) = call else { return Err(request) };
+    pub(super) async fn answer(
+        &self,
+        mut request: Parts,
+        JsonRpcRequest { id, request: mut call, .. }: JsonRpcRequest<CallToolRequest>,
+    ) -> Result<Response, Parts> {
+        if request.method != Method::POST || plain::needs_the_loop(&self.server, &call) {
+            return Err(request);
+        }
         let key = key(&request, &call);
         // A hidden tool is a protocol error, and rmcp chooses the status of those.
         if key.len() > MAX_KEY_BYTES || !self.server.has_tool_for(&call.params.name, &request) {
@@ -71,10 +78,11 @@ fn key(request: &Parts, call: &CallToolRequest) -> Vec<u8> {
             .into_iter()
             .for_each(|piece| key.extend_from_slice(piece));
     }
+    let meta = call.extensions.get::<RequestMetaObject>().into_iter().flat_map(|meta| meta.iter());
     let rest = (
         request.uri.authority().map(|authority| authority.as_str()),
         &call.params.name,
-        call.extensions.get::<RequestMetaObject>(),
+        meta.filter(|(key, _)| key.starts_with(PROTOCOL_META)).collect::<Vec<_>>(),
     );
     serde_json::to_writer(&mut key, &rest).expect("strings and JSON values always serialize");
     key

@@ -22,6 +22,7 @@ use serde_json::{Value, json};
 #[doc(hidden)]
 pub use self::stdio::screen_lines;
 pub use self::stdio::{Stdio, serve_stdio};
+use crate::schema::object_of;
 use crate::{CallContext, Caller, ErrorKind, Registry};
 
 const STOPPED: &str = "The call was stopped before it ended, and may have done part of its work.";
@@ -43,11 +44,7 @@ impl Server {
     pub fn new(registry: Registry) -> Self {
         let (name, version) = registry.catalog().server();
         let identity = [("io.modelcontextprotocol/serverInfo".into(), json!({ "name": name, "version": version }))];
-        Self {
-            identity: Arc::new(MetaObject(identity.into_iter().collect())),
-            registry,
-            local_caller: Caller::anonymous(),
-        }
+        Self { identity: Arc::new(MetaObject(object_of(identity))), registry, local_caller: Caller::anonymous() }
     }
 
     /// Who calls when a request did not come over HTTP. The default has no scopes; on stdio,

@@ -45,9 +45,11 @@ pub(crate) fn read(message: &[u8]) -> Option<JsonRpcRequest<CallToolRequest>> {
     Some(JsonRpcRequest::new(id, request))
 }
 
-/// Progress has to go through the loop, which orders it with the answer.
-pub(crate) fn wants_progress(call: &CallToolRequest) -> bool {
+/// Progress has to go through the loop, which orders it with the answer. Some clients ask for it on
+/// every call, and most tools have none to give.
+pub(crate) fn needs_the_loop(server: &Server, call: &CallToolRequest) -> bool {
     call.extensions.get::<RequestMetaObject>().is_some_and(|meta| meta.get_progress_token().is_some())
+        && server.registry.may_report_progress(&call.params.name)
 }
 
 pub(crate) fn context(id: RequestId, call: &mut CallToolRequest, peer: Peer<RoleServer>) -> RequestContext<RoleServer> {

@@ -21,6 +21,7 @@ use tracing::{Instrument, Span, field};
 pub use self::builder::RegistryBuilder;
 use self::pipeline::Pipeline;
 use self::secrets::Secrets;
+use crate::schema::object_of;
 use crate::text::{cut, printable};
 use crate::{CallContext, Caller, Catalog, ErrorKind, Output, Selection, Tool, ToolError};
 
@@ -58,9 +59,10 @@ impl ToolCall {
             self.tool.signature().schema.root.fields().any(|field| field.name == key && !field.shape.secret)
         };
         let entries = self.arguments.as_object().into_iter().flatten();
-        entries
-            .map(|(key, value)| (key.clone(), if is_shown(key) { value.clone() } else { "<hidden>".into() }))
-            .collect()
+        object_of(
+            entries.map(|(key, value)| (key.clone(), if is_shown(key) { value.clone() } else { "<hidden>".into() })),
+        )
+        .into()
     }
 }
 
@@ -185,6 +187,12 @@ impl Registry {
     #[cfg(feature = "on-demand")]
     pub(crate) fn client_keys(&self) -> &[String] {
         &self.inner.pipeline.client_keys.0
+    }
+
+    /// Whether a call of `name` could report progress, which takes its [`CallContext`].
+    #[cfg(feature = "mcp")]
+    pub(crate) fn may_report_progress(&self, name: &str) -> bool {
+        self.inner.layered.is_some() || self.inner.catalog.get(name).is_some_and(Tool::takes_context)
     }
 
     /// The tool's timeout, or else the default.

@@ -62,7 +62,8 @@ impl Pipeline {
             match source {
                 Source::Model { .. } => {}
                 Source::State { id, wrap, .. } => values.insert(index, wrap(Arc::clone(&self.states[id]))),
-                Source::Call(take) => values.insert(index, take(context)?),
+                Source::Extension(take) => values.insert(index, take(context)?),
+                Source::Context => values.insert(index, Box::new(context.clone())),
             }
         }
         Ok(table.handler.start(&mut Arguments(values.into_iter())))

@@ -29,6 +29,15 @@ pub(crate) use words::listed;
 /// A JSON object, as schemas and arguments are.
 pub type JsonObject = Map<String, Value>;
 
+/// In place of `collect`, which sorts first and so compiles a sort for each use. Users link all of them.
+pub(crate) fn object_of(entries: impl IntoIterator<Item = (String, Value)>) -> JsonObject {
+    let mut object = JsonObject::new();
+    for (key, value) in entries {
+        object.insert(key, value);
+    }
+    object
+}
+
 /// A shape, and the recursive types that it refers to.
 #[derive(Clone, Default)]
 pub(crate) struct Schema {

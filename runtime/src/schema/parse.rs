@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::merge::{both, either};
-use super::{Bound, Field, IntegerType, JsonObject, Kind, Limits, Null, Object, Schema, Shape, integer_of, plain_doc};
+use super::{
+    Bound, Field, IntegerType, JsonObject, Kind, Limits, Null, Object, Schema, Shape, integer_of, object_of, plain_doc,
+};
 
 /// Keywords that constrain a value and that [`Shape`] has no place for.
 const PASSED_ON: &[&str] =
@@ -167,7 +169,8 @@ impl<'a> Parser<'a> {
                 (Some(_), 0) => Value::Bool(true),
                 (Some(name), _) => self.without_references(&self.definitions[name], depth - 1),
                 (None, _) => {
-                    keywords.iter().map(|(key, value)| (key.clone(), self.without_references(value, depth))).collect()
+                    object_of(keywords.iter().map(|(key, value)| (key.clone(), self.without_references(value, depth))))
+                        .into()
                 }
             },
             other => other.clone(),

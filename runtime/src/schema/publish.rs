@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::merge::either;
 use super::validator::{put, put_type_and_limits, required};
 use super::words::{bare, shape_clauses};
-use super::{Field, JsonObject, Kind, Null, Object, Schema, Shape, formats};
+use super::{Field, JsonObject, Kind, Null, Object, Schema, Shape, formats, object_of};
 
 /// How often a recursive type is shown inside itself, at most.
 const MAX_UNROLLING: usize = 2;
@@ -201,10 +201,10 @@ impl Projection<'_> {
                 keywords = match (self.levels.checked_sub(1), &target.kind) {
                     (Some(levels), _) => Self { levels, ..self }.constraints(target),
                     (None, Kind::List { .. }) => {
-                        JsonObject::from_iter([("type".into(), "array".into()), ("items".into(), json!({}))])
+                        object_of([("type".into(), "array".into()), ("items".into(), json!({}))])
                     }
                     (None, _) if target.branches().iter().all(|branch| branch.object().is_some()) => {
-                        JsonObject::from_iter([("type".into(), "object".into())])
+                        object_of([("type".into(), "object".into())])
                     }
                     (None, _) => JsonObject::new(),
                 };
@@ -221,7 +221,7 @@ impl Projection<'_> {
         if !object.fields.is_empty() || object.rest.is_none() {
             let properties =
                 object.fields.iter().map(|field| (field.name.clone(), Value::Object(self.keywords(&field.shape))));
-            keywords.insert("properties".into(), properties.collect());
+            keywords.insert("properties".into(), object_of(properties).into());
         }
         put(keywords, "required", object.fields.iter().any(|field| field.required).then(|| required(object)));
         let rest = object.rest.as_deref().map(|(_, value)| Value::Object(self.keywords(value)));
@@ -298,8 +298,9 @@ fn typed_enums(values: &[(Value, String)]) -> Vec<JsonObject> {
         let members: Vec<_> =
             values.iter().map(|(value, _)| value).filter(|value| type_of(value) == name).cloned().collect();
         let items = (name == "array").then(|| ("items".into(), json!({})));
-        (!members.is_empty())
-            .then(|| [("type".into(), name.into()), ("enum".into(), members.into())].into_iter().chain(items).collect())
+        (!members.is_empty()).then(|| {
+            object_of([("type".into(), name.into()), ("enum".into(), members.into())].into_iter().chain(items))
+        })
     };
     ["string", "integer", "number", "boolean", "array", "object"].into_iter().filter_map(of_type).collect()
 }
@@ -311,21 +312,16 @@ fn any_of(branches: Vec<JsonObject>) -> JsonObject {
             distinct.push(branch);
         }
     }
-    if distinct.len() > 1 {
-        JsonObject::from_iter([("anyOf".into(), distinct.into())])
-    } else {
-        distinct.pop().unwrap_or_default()
-    }
+    if distinct.len() > 1 { object_of([("anyOf".into(), distinct.into())]) } else { distinct.pop().unwrap_or_default() }
 }
 
 /// A default as the published schema allows it, where an absent field is never null.
 fn without_nulls(value: Value) -> Value {
     match value {
-        Value::Object(entries) => entries
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key, without_nulls(value)))
-            .collect(),
+        Value::Object(entries) => {
+            let kept = entries.into_iter().filter(|(_, value)| !value.is_null());
+            object_of(kept.map(|(key, value)| (key, without_nulls(value)))).into()
+        }
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         other => other,
     }

@@ -3,7 +3,7 @@
 use boon::{Compiler, Format, SchemaIndex, Schemas};
 use serde_json::{Value, json};
 
-use super::{Bound, JsonObject, Kind, Limits, Object, Schema, Shape, formats};
+use super::{Bound, JsonObject, Kind, Limits, Object, Schema, Shape, formats, object_of};
 
 /// A pattern with lookaround needs a backtracking engine, which is given no longer text than this.
 const MAX_BYTES_TO_BACKTRACK: usize = 4096;
@@ -30,7 +30,7 @@ impl Validator {
         let mut document = exact(&schema.root, schema);
         let definitions =
             schema.recursive.values().enumerate().map(|(index, shape)| (index.to_string(), exact(shape, schema)));
-        document["$defs"] = definitions.collect::<JsonObject>().into();
+        document["$defs"] = object_of(definitions).into();
         Self::compile(document).ok()
     }
 
@@ -164,7 +164,10 @@ fn exact(shape: &Shape, schema: &Schema) -> Value {
             set("items", item.as_deref().map_or(Value::Bool(false), inner))
         }
         Kind::Object(object) => {
-            set("properties", object.fields.iter().map(|field| (field.name.clone(), inner(&field.shape))).collect());
+            set(
+                "properties",
+                object_of(object.fields.iter().map(|field| (field.name.clone(), inner(&field.shape)))).into(),
+            );
             set("required", required(object));
             if let Some((key, _)) = object.rest.as_deref().filter(|(key, _)| *key != Kind::String.into()) {
                 let fields = object.fields.iter().map(|field| json!({ "const": field.name }));
@@ -191,7 +194,7 @@ fn exact(shape: &Shape, schema: &Schema) -> Value {
 /// Looking at the tag first keeps nested unions linear: only one branch is entered.
 fn behind_its_tags(branch: &Shape, schema: &Schema) -> Value {
     let tags = schema.resolve(branch).object().into_iter().flat_map(Object::tags);
-    let tags: JsonObject = tags.map(|(tag, value)| (tag.into(), json!({ "const": value }))).collect();
+    let tags = object_of(tags.map(|(tag, value)| (tag.into(), json!({ "const": value }))));
     if tags.is_empty() {
         return exact(branch, schema);
     }

@@ -16,7 +16,8 @@ pub(crate) type Decode = fn(Reader<'_>) -> Result<Erased, ReadError>;
 pub enum Source {
     Model { id: TypeId, schema: fn(&mut SchemaGenerator) -> Schema, decode: Decode },
     State { id: TypeId, name: fn() -> &'static str, wrap: fn(Arc<dyn Any + Send + Sync>) -> Erased },
-    Call(fn(&CallContext) -> Result<Erased, ToolError>),
+    Extension(fn(&CallContext) -> Result<Erased, ToolError>),
+    Context,
 }
 
 impl Source {
@@ -60,7 +61,7 @@ impl<T: Send + Sync + 'static> Argument for State<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: Clone + Send + Sync + 'static> Argument for Extension<T> {
-    const SOURCE: &'static Source = &Source::Call(|context| match context.extension::<T>() {
+    const SOURCE: &'static Source = &Source::Extension(|context| match context.extension::<T>() {
         Some(value) => Ok(Box::new(Extension(value.clone()))),
         None => Err(missing_extension(type_name::<T>())),
     });
@@ -74,7 +75,7 @@ fn missing_extension(name: &str) -> ToolError {
 
 #[diagnostic::do_not_recommend]
 impl Argument for CallContext {
-    const SOURCE: &'static Source = &Source::Call(|context| Ok(Box::new(context.clone())));
+    const SOURCE: &'static Source = &Source::Context;
 }
 
 #[diagnostic::on_unimplemented(

@@ -17,6 +17,11 @@ const STUCK: Duration = Duration::from_millis(20);
 
 type Call = BoxFuture<'static, ()>;
 
+/// Each type of future that is spawned is 200 more functions for the user's linker.
+fn spawn(task: Call) {
+    tokio::spawn(task);
+}
+
 #[derive(Default)]
 pub(super) struct Batcher {
     waiting: Mutex<VecDeque<(Instant, Call)>>,
@@ -28,16 +33,16 @@ impl Batcher {
         let mut waiting = self.waiting();
         let batcher = Arc::clone(self);
         if self.quick_in_a_row.load(Relaxed) < QUICK_CALLS_BEFORE_BATCHING {
-            tokio::spawn(async move { batcher.run(call).await });
+            spawn(Box::pin(async move { batcher.run(call).await }));
             return;
         }
         waiting.push_back((Instant::now(), call));
         if waiting.len() == 1 {
-            tokio::spawn(async move {
+            spawn(Box::pin(async move {
                 while let Some(call) = batcher.next() {
                     batcher.run(call).await;
                 }
-            });
+            }));
         }
     }
 
@@ -59,13 +64,13 @@ impl Batcher {
             self.quick_in_a_row.fetch_add(1, Relaxed);
         }
         if !is_done {
-            tokio::spawn(call);
+            spawn(call);
         }
     }
 
     fn stop_batching(&self) {
         self.quick_in_a_row.store(0, Relaxed);
-        self.waiting().drain(..).for_each(|(_, call)| drop(tokio::spawn(call)));
+        self.waiting().drain(..).for_each(|(_, call)| spawn(call));
     }
 
     fn next(&self) -> Option<Call> {

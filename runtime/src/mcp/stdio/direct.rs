@@ -1,12 +1,12 @@
 //! The [plain] calls that are running past rmcp's message loop.
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
-use std::task::{Context, Poll};
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::task::Context;
 
+use futures_util::task::AtomicWaker;
 use rmcp::model::{ClientRequest, JsonRpcRequest, RequestId};
 use rmcp::{Peer, RoleServer};
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::batch::Batcher;
@@ -18,23 +18,29 @@ pub(super) type Target = Arc<OnceLock<(Server, Peer<RoleServer>)>>;
 /// A request's id, which of the calls with that id it was, and the answer's JSON.
 type Answer = (RequestId, u64, Vec<u8>);
 
+#[derive(Default)]
+struct Answers {
+    ready: Mutex<VecDeque<Answer>>,
+    transport: AtomicWaker,
+}
+
+impl Answers {
+    fn ready(&self) -> MutexGuard<'_, VecDeque<Answer>> {
+        self.ready.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub(super) struct DirectCalls {
     target: Target,
     running: HashMap<RequestId, (u64, CancellationToken)>,
     started: u64,
-    answers: (mpsc::UnboundedSender<Answer>, mpsc::UnboundedReceiver<Answer>),
+    answers: Arc<Answers>,
     pub(super) batcher: Arc<Batcher>,
 }
 
 impl DirectCalls {
     pub(super) fn new(target: Target) -> Self {
-        Self {
-            target,
-            running: HashMap::new(),
-            started: 0,
-            answers: mpsc::unbounded_channel(),
-            batcher: Arc::default(),
-        }
+        Self { target, running: HashMap::new(), started: 0, answers: Arc::default(), batcher: Arc::default() }
     }
 
     /// Starts a call, or gives back a request that has to go through the loop.
@@ -43,16 +49,19 @@ impl DirectCalls {
         JsonRpcRequest { id, request, .. }: JsonRpcRequest<ClientRequest>,
     ) -> Option<JsonRpcRequest<ClientRequest>> {
         let (mut call, peer) = match (request, self.target.get()) {
-            (ClientRequest::CallToolRequest(call), Some((_, peer))) if !plain::wants_progress(&call) => (call, peer),
+            (ClientRequest::CallToolRequest(call), Some((server, peer))) if !plain::needs_the_loop(server, &call) => {
+                (call, peer)
+            }
             (request, _) => return Some(JsonRpcRequest::new(id, request)),
         };
         let context = plain::context(id.clone(), &mut call, peer.clone());
         self.started += 1;
         self.running.insert(id.clone(), (self.started, context.ct.clone()));
-        let (target, number, answers) = (Arc::clone(&self.target), self.started, self.answers.0.clone());
+        let (target, number, answers) = (Arc::clone(&self.target), self.started, Arc::clone(&self.answers));
         self.batcher.start(Box::pin(async move {
-            // If nobody listens any more, the server has stopped.
-            let _ = answers.send((id, number, plain::answer(&target.wait().0, call, context).await));
+            let json = plain::answer(&target.wait().0, call, context).await;
+            answers.ready().push_back((id, number, json));
+            answers.transport.wake();
         }));
         None
     }
@@ -77,7 +86,8 @@ impl DirectCalls {
 
     /// The JSON of an answer that is ready.
     pub(super) fn next_answer(&mut self, context: &mut Context<'_>) -> Option<Vec<u8>> {
-        while let Poll::Ready(Some((id, number, json))) = self.answers.1.poll_recv(context) {
+        self.answers.transport.register(context.waker());
+        while let Some((id, number, json)) = self.answers.ready().pop_front() {
             // The call may have been cancelled, and its id used again.
             if self.running.get(&id).is_some_and(|(running, _)| *running == number) {
                 self.running.remove(&id);

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use self::outbox::Outbox;
 use self::transport::LineTransport;
 use super::Server;
-use crate::{Caller, Registry, os};
+use crate::{Caller, Registry, Tool, os};
 
 /// How long a client that has stopped reading may hold up the exit.
 const LAST_FLUSH_TIME: Duration = Duration::from_secs(30);
@@ -91,6 +91,9 @@ impl Stdio {
     }
 
     pub(crate) async fn serve_registry(self, registry: Registry) -> io::Result<()> {
+        // A client asks for the list next. From the far end, so that the two share the work if they meet.
+        let catalog = registry.catalog().clone();
+        std::thread::spawn(move || catalog.tools().iter().rev().for_each(Tool::prepare_schemas));
         self.serve(Server::new(registry).with_local_caller(Caller::owner())).await
     }
 }

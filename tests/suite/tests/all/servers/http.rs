@@ -3,7 +3,8 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use toolspec::http::Http;
-use toolspec::{Caller, Registry, tools};
+use toolspec::{CallService, Caller, Registry, ToolCall, tools};
+use tower::ServiceExt;
 
 use super::process::{Gate, client, finish, listening, run, terminate};
 
@@ -91,6 +92,25 @@ async fn a_repeated_call_is_answered_and_refused_as_the_first_was() {
     assert_eq!(client().execute(under_another_name).await.unwrap().status(), 400);
 }
 
+/// Keys of `_meta` that differ from call to call do not hide the ones that rmcp judges.
+#[tokio::test]
+async fn a_remembered_call_keeps_its_progress_and_its_checks() {
+    let (_server, url) = listening("serve --http", &[]).await;
+    let asking = |name: &str, token: u32| {
+        post(&url, NEW, "tools/call", json!({"name": name, "arguments": {}, "_meta": {"progressToken": token}}))
+    };
+    let first = body(asking("echo", 1)).await;
+    assert_eq!(body(asking("echo", 2)).await, first);
+    for _ in 0..2 {
+        assert_eq!(status(call(&url, NEW, "test_tool_with_progress", json!({}))).await, 200);
+        assert_eq!(body(asking("test_tool_with_progress", 3)).await.matches("notifications/progress").count(), 3);
+    }
+    let meta = json!({"progressToken": 4, "io.modelcontextprotocol/protocolVersion": OLD, "io.modelcontextprotocol/clientCapabilities": {}});
+    let params = json!({"name": "echo", "arguments": {}, "_meta": meta});
+    let mismatch = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+    assert_eq!(status(asking("echo", 4).json(&mismatch)).await, 400);
+}
+
 #[tokio::test]
 async fn a_body_that_is_only_announced_as_too_large_is_refused() {
     let (_server, url) = listening("serve --http", &[]).await;
@@ -146,6 +166,28 @@ async fn a_hook_makes_the_caller() {
     for answer in ["1 boss", "2 boss"] {
         assert!(body(call(&url, NEW, "count", json!({})).header("x-boss", "")).await.contains(answer));
         assert_eq!(status(call(&url, NEW, "count", json!({}))).await, 403);
+    }
+}
+
+#[tokio::test]
+async fn a_layer_reports_progress_for_a_tool_that_has_none() {
+    let report = tower::layer::layer_fn(|inner: CallService| {
+        tower::service_fn(move |call: ToolCall| {
+            let inner = inner.clone();
+            async move {
+                call.context().progress(1.0, None, "queued").await;
+                inner.oneshot(call).await
+            }
+        })
+    });
+    let registry = Registry::builder(tools!(suite)).state(suite::Counter::default()).layer(report).build().unwrap();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    let router = axum::Router::new().nest_service("/mcp", Http::new().service(registry).unwrap());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    for token in 0..2 {
+        let params = json!({"name": "echo", "arguments": {}, "_meta": {"progressToken": token}});
+        assert!(body(post(&url, NEW, "tools/call", params)).await.contains("queued"));
     }
 }
 
