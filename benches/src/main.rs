@@ -19,10 +19,10 @@ use crate::project::{Peer, Project};
 struct Options {
     /// What to measure; all of it by default
     sections: Vec<Section>,
-    /// Numbers of generated tools, for `rebuild` and `start`
+    /// Numbers of generated tools, for the rebuilds, `start` and `library`
     #[arg(long, value_delimiter = ',', default_value = "10,120,1000")]
     sizes: Vec<usize>,
-    /// Time `rebuild` on this MCP tools/list array, in place of generated tools
+    /// Time the rebuilds on this MCP tools/list array, in place of generated tools
     #[arg(long)]
     catalog: Option<PathBuf>,
     /// Turns that each server or build takes
@@ -34,6 +34,10 @@ struct Options {
 enum Section {
     /// Edit one tool, then `cargo check` and `cargo build`
     Rebuild,
+    /// `cargo build` again, without the dependencies' debug information
+    Lean,
+    /// Where the time of a rebuild goes
+    Profile,
     /// Calls and lists over pipes and a socket pair
     Stdio,
     /// Calls over HTTP, and toolspec's webhook
@@ -48,32 +52,34 @@ enum Section {
 
 fn main() -> anyhow::Result<()> {
     let Options { sections, sizes, catalog, rounds } = Options::parse();
-    let serving = || Project::for_each_peer("serve", &tools::generate(120), true);
+    let serving = || Project::for_each_peer("serve", &tools::generate(120), Peer::http);
+    let edited: Vec<Vec<_>> = match catalog {
+        Some(catalog) => vec![serde_json::from_slice(&std::fs::read(catalog)?)?],
+        None => sizes.iter().copied().map(tools::generate).collect(),
+    };
     for section in Section::value_variants().iter().filter(|section| sections.is_empty() || sections.contains(section))
     {
-        match (section, &catalog) {
-            (Section::Rebuild, Some(catalog)) => {
-                builds::rebuild(&serde_json::from_slice::<Vec<_>>(&std::fs::read(catalog)?)?, rounds)?
-            }
-            (Section::Rebuild, None) => {
-                sizes.iter().try_for_each(|size| builds::rebuild(&tools::generate(*size), rounds))?
-            }
-            (Section::Stdio, _) => servers::stdio(&serving()?, rounds)?,
-            (Section::Http, _) => servers::http(&serving()?, rounds)?,
-            (Section::Start, _) => sizes.iter().try_for_each(|size| servers::start(&tools::generate(*size), rounds))?,
-            (Section::Library, _) => {
+        match section {
+            Section::Rebuild => edited.iter().try_for_each(|tools| builds::rebuild(tools, rounds, false))?,
+            Section::Lean => edited.iter().try_for_each(|tools| builds::rebuild(tools, rounds, true))?,
+            Section::Profile => edited.iter().try_for_each(|tools| builds::profile(tools, rounds))?,
+            Section::Stdio => servers::stdio(&serving()?, rounds)?,
+            Section::Http => servers::http(&serving()?, rounds)?,
+            Section::Start => sizes.iter().try_for_each(|size| servers::start(&tools::generate(*size), rounds))?,
+            Section::Library => {
                 for size in &sizes {
                     let source = source::tools(Peer::Toolspec, &tools::generate(*size))
                         + include_str!("../templates/library.rs");
                     report::heading(&format!("toolspec's library, {size} tools"), &["median"]);
-                    let binary = Project::new(&format!("library{size}"), Peer::Toolspec, source, false)?.release()?;
+                    let binary =
+                        Project::new(format!("library{size}"), &Peer::Toolspec.dependency(), source)?.release()?;
                     anyhow::ensure!(
                         std::process::Command::new(binary).status()?.success(),
                         "the library's benchmark failed"
                     );
                 }
             }
-            (Section::Cold, _) => builds::cold(&tools::generate(10))?,
+            Section::Cold => builds::cold(&tools::generate(10))?,
         }
     }
     Ok(())

@@ -28,27 +28,30 @@ impl Peer {
         }
     }
 
-    /// The dependency with its default features and what stdio needs, and the features for HTTP.
-    fn dependency(self) -> (String, &'static str) {
+    /// With its default features, and what stdio needs.
+    pub fn dependency(self) -> String {
         match self {
-            Self::Toolspec => (
-                format!("toolspec = {{ path = {:?} }}", root().join("runtime")),
-                r#""toolspec/http", "toolspec/webhook""#,
-            ),
-            Self::Rmcp => (
-                r#"rmcp = { version = "3.17", features = ["transport-io"] }"#.into(),
-                r#""dep:axum", "rmcp/transport-streamable-http-server""#,
-            ),
-            Self::TowerMcp => (
-                r#"tower-mcp = { version = "0.25", features = ["macros"] }"#.into(),
-                r#""dep:axum", "tower-mcp/http", "tower-mcp/stateless""#,
-            ),
+            Self::Toolspec => format!("[dependencies.toolspec]\npath = {:?}\n", root().join("runtime")),
+            Self::Rmcp => "[dependencies.rmcp]\nversion = '3.17'\nfeatures = ['transport-io']\n".into(),
+            Self::TowerMcp => "[dependencies.tower-mcp]\nversion = '0.25'\nfeatures = ['macros']\n".into(),
         }
+    }
+
+    /// Only for the programs that serve HTTP. Cargo reads every package of the lock file at each
+    /// build, also those of features that are off.
+    pub fn http(self) -> String {
+        let features = match self {
+            Self::Toolspec => "'toolspec/http', 'toolspec/webhook'",
+            Self::Rmcp => "'rmcp/transport-streamable-http-server'",
+            Self::TowerMcp => "'tower-mcp/http', 'tower-mcp/stateless'",
+        };
+        let axum = "[dependencies.axum]\nversion = '0.8'\ndefault-features = false\nfeatures = ['http1', 'tokio']\n";
+        format!("{axum}[features]\ndefault = ['http']\nhttp = [{features}]\n")
     }
 }
 
 pub struct Project {
-    pub source: String,
+    source: String,
     name: String,
     folder: PathBuf,
     pub target: PathBuf,
@@ -59,22 +62,20 @@ fn root() -> &'static Path {
 }
 
 impl Project {
-    pub fn for_each_peer(purpose: &str, tools: &[Value], with_http: bool) -> Result<Vec<Self>> {
-        Peer::ALL
-            .into_iter()
-            .map(|peer| Self::new(&format!("{purpose}{}", tools.len()), peer, source::program(peer, tools), with_http))
-            .collect()
+    /// `more` gives further tables for a peer's manifest.
+    pub fn for_each_peer(purpose: &str, tools: &[Value], more: impl Fn(Peer) -> String) -> Result<Vec<Self>> {
+        let project = |peer: Peer| {
+            let name = format!("{purpose}{}-{}", tools.len(), peer.name());
+            Self::new(name, &(peer.dependency() + &more(peer)), source::program(peer, tools))
+        };
+        Peer::ALL.into_iter().map(project).collect()
     }
 
-    pub fn new(purpose: &str, peer: Peer, source: String, with_http: bool) -> Result<Self> {
-        let (name, home) = (format!("{purpose}-{}", peer.name()), root().join("target/bench"));
+    /// `tables` are added to the manifest that all programs share.
+    pub fn new(name: String, tables: &str, source: String) -> Result<Self> {
+        let home = root().join("target/bench");
         let project = Self { folder: home.join(&name), target: home.join("target"), name, source };
-        let ((dependency, http), default) = (peer.dependency(), if with_http { "\"http\"" } else { "" });
-        let manifest = format!(
-            "[package]\nname = {:?}\nedition = \"2024\"\n[workspace]\n[features]\ndefault = [{default}]\nhttp = [{http}]\n[dependencies]\n{dependency}\n{}",
-            project.name,
-            include_str!("../templates/dependencies.toml"),
-        );
+        let manifest = include_str!("../templates/manifest.toml").replace("NAME", &project.name) + tables;
         fs::create_dir_all(project.folder.join("src"))?;
         project.write("Cargo.toml", &manifest)?;
         project.write("src/main.rs", &project.source)?;
@@ -84,8 +85,14 @@ impl Project {
         Ok(project)
     }
 
+    /// Changes one tool's body. `newline` also moves every line below it.
+    pub fn edit(&self, revision: usize, newline: &str) -> Result<()> {
+        let edit = format!("{}\"revision {}\"", newline.repeat(revision), revision % 10);
+        self.write("src/main.rs", &self.source.replace(source::EDIT_MARK, &edit))
+    }
+
     /// An unchanged file keeps its time, so that cargo does not rebuild it.
-    pub fn write(&self, file: &str, content: &str) -> Result<()> {
+    fn write(&self, file: &str, content: &str) -> Result<()> {
         let path = self.folder.join(file);
         if fs::read_to_string(&path).ok().as_deref() != Some(content) {
             fs::write(path, content)?;
@@ -95,14 +102,22 @@ impl Project {
 
     /// How many seconds it took.
     pub fn cargo(&self, arguments: &[&str]) -> Result<f64> {
+        Ok(self.run(Command::new("cargo").args(arguments))?.0)
+    }
+
+    /// The seconds of a build, and the compiler's report on its passes.
+    pub fn time_passes(&self, all: &[Self]) -> Result<(f64, String)> {
+        // The same for all that share the target folder: a change rebuilds their dependencies.
+        let crates: Vec<_> = all.iter().map(|project| project.name.replace('-', "_")).collect();
+        self.run(Command::new("cargo").args(["rustc", "--", "-Ztime-passes"]).env("RUSTC_BOOTSTRAP", crates.join(",")))
+    }
+
+    fn run(&self, cargo: &mut Command) -> Result<(f64, String)> {
         let started = Instant::now();
-        let output = Command::new("cargo")
-            .args(arguments)
-            .current_dir(&self.folder)
-            .env("CARGO_TARGET_DIR", &self.target)
-            .output()?;
-        ensure!(output.status.success(), "{}: {}", self.name, String::from_utf8_lossy(&output.stderr));
-        Ok(started.elapsed().as_secs_f64())
+        let output = cargo.current_dir(&self.folder).env("CARGO_TARGET_DIR", &self.target).output()?;
+        let log = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{}: {log}", self.name);
+        Ok((started.elapsed().as_secs_f64(), log.into()))
     }
 
     pub fn release(&self) -> Result<PathBuf> {

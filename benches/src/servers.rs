@@ -16,6 +16,13 @@ fn binaries(projects: &[Project]) -> Result<Vec<PathBuf>> {
     projects.iter().map(Project::release).collect()
 }
 
+fn progress_cases() -> [(&'static str, Value); 2] {
+    [
+        ("a progress token", tools::call_with_progress_token(0)),
+        ("a progress token for a tool with a `CallContext`", tools::call_with_progress_token(tools::REPORTING_TOOL)),
+    ]
+}
+
 pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
     let binaries = binaries(projects)?;
     heading("stdio, 120 tools (a second)", PEERS);
@@ -29,11 +36,10 @@ pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
             compare(&format!("{label}, {streams}"), Better::Higher, &binaries, rounds, measure)?;
         }
     }
-    // Some clients ask for progress on every call, and those calls take rmcp's message loop.
-    let mut call = tools::call(2);
-    call["_meta"] = json!({ "progressToken": 1 });
-    let measure = |binary: &PathBuf, _| Session::open(binary, true)?.calls_a_second(&call, 1);
-    compare("calls with a progress token, one at a time, socket pair", Better::Higher, &binaries, rounds, measure)?;
+    for (label, call) in progress_cases() {
+        let measure = |binary: &PathBuf, _| Session::open(binary, true)?.calls_a_second(&call, 1);
+        compare(&format!("{label}, one at a time, socket pair"), Better::Higher, &binaries, rounds, measure)?;
+    }
     let lists = |binary: &PathBuf, _| {
         Session::open(binary, false)?.rate("tools/list", &json!({}), 1, Duration::from_secs(1), "inputSchema")
     };
@@ -43,16 +49,17 @@ pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
 pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
     let binaries = binaries(projects)?;
     heading("HTTP, 120 tools (calls a second)", PEERS);
-    for (revision, connections, labels) in
-        [("2025-11-25", 32, 2), ("2026-07-28", 32, 2), ("2026-07-28", 1, 2), ("2026-07-28", 1, 10_000)]
-    {
-        let mut call = tools::call(labels);
+    let plain = [("2025-11-25", 32, 2), ("2026-07-28", 32, 2), ("2026-07-28", 1, 2), ("2026-07-28", 1, 10_000)]
+        .map(|(revision, connections, labels)| (revision, connections, format!("{labels} items"), tools::call(labels)));
+    let with_progress = progress_cases().map(|(label, call)| ("2026-07-28", 32, label.into(), call));
+    for (revision, connections, label, mut call) in plain.into_iter().chain(with_progress) {
         let mut headers =
             format!("Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {revision}\r\n");
         if revision == "2026-07-28" {
             headers +=
                 &format!("Mcp-Method: tools/call\r\nMcp-Name: {}\r\n", call["name"].as_str().unwrap_or_default());
-            call["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": revision, "io.modelcontextprotocol/clientCapabilities": {} });
+            call["_meta"]["io.modelcontextprotocol/protocolVersion"] = revision.into();
+            call["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
         }
         let call = call.to_string();
         let request =
@@ -61,13 +68,7 @@ pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
             listen(binary, &["serve", "--http"])
                 .and_then(|(_server, address)| posts_a_second(&address, "/mcp", connections, request))
         };
-        compare(
-            &format!("{revision}, {connections} in flight, {labels} items"),
-            Better::Higher,
-            &binaries,
-            rounds,
-            measure,
-        )?;
+        compare(&format!("{revision}, {connections} in flight, {label}"), Better::Higher, &binaries, rounds, measure)?;
     }
     heading("Webhook (calls a second)", &PEERS[..1]);
     for (connections, labels) in [(32, 2), (1, 2), (1, 10_000)] {
@@ -95,7 +96,7 @@ fn signed(body: String) -> (String, String) {
 }
 
 pub fn start(tools: &[Value], rounds: usize) -> Result<()> {
-    let binaries = binaries(&Project::for_each_peer("start", tools, false)?)?;
+    let binaries = binaries(&Project::for_each_peer("start", tools, |_| String::new())?)?;
     let listed = |binary| {
         let mut session = Session::open(binary, false)?;
         session.rate("tools/list", &json!({}), 1, Duration::ZERO, "inputSchema").map(|_| session)

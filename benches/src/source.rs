@@ -6,6 +6,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use crate::project::Peer;
+use crate::tools::REPORTING_TOOL;
 
 /// In the body of the tool in the middle; the rebuild benchmark edits it.
 pub const EDIT_MARK: &str = "\"revision 0\"";
@@ -29,20 +30,43 @@ pub fn program(peer: Peer, tools: &[Value]) -> String {
     self::tools(peer, tools) + &main
 }
 
+/// Less than any framework needs: the functions, their types and schemas, and `main` on tokio.
+pub fn without_framework(tools: &[Value]) -> String {
+    let mut types = Types::default();
+    let (mut functions, mut calls) = (String::new(), String::new());
+    for (index, tool) in tools.iter().enumerate() {
+        let fields = types.fields(&tool["inputSchema"], true);
+        let parameters: Vec<_> = fields.lines().filter(|line| line.starts_with("    f")).collect();
+        let _ = writeln!(
+            functions,
+            "async fn tool{index}(\n{}\n) -> String {{\n    {}\n}}\n",
+            parameters.join("\n"),
+            body(tools, index)
+        );
+        let _ = writeln!(calls, "    keep(Box::new(tool{index}({})));", "argument(), ".repeat(parameters.len()));
+    }
+    types.source + &functions + &include_str!("../templates/bare.rs").replace("    CALLS\n", &calls)
+}
+
+fn body(tools: &[Value], index: usize) -> String {
+    let keys = properties(&tools[index]["inputSchema"]).map(|(key, _)| key);
+    let echoed: String = keys.enumerate().map(|(index, key)| format!("{key:?}: f{index}, ")).collect();
+    let mark = if index == tools.len() / 2 { format!("\"edit\": {EDIT_MARK}") } else { String::new() };
+    format!("serde_json::json!({{ {echoed}{mark} }}).to_string()")
+}
+
 pub fn tools(peer: Peer, tools: &[Value]) -> String {
     let mut types = Types::default();
     let mut functions = String::new();
     for (index, tool) in tools.iter().enumerate() {
         let (name, what, schema) = (text(&tool["name"]), text(&tool["description"]).trim(), &tool["inputSchema"]);
-        let keys: Vec<_> = properties(schema).map(|(key, _)| key).collect();
-        let echoed: String = keys.iter().enumerate().map(|(index, key)| format!("{key:?}: f{index}, ")).collect();
-        let mark = if index == tools.len() / 2 { format!("\"edit\": {EDIT_MARK}") } else { String::new() };
-        let body = format!("serde_json::json!({{ {echoed}{mark} }}).to_string()");
+        let body = body(tools, index);
         let _ = if peer == Peer::Toolspec {
             let parts: String = OTHER_PARTS.iter().map(|(part, _, text)| format!("    {part} = {text:?},\n")).collect();
+            let context = if index == REPORTING_TOOL { "    _: toolspec::CallContext,\n" } else { "" };
             writeln!(
                 functions,
-                "#[toolspec::tool(\n    name = {name:?},\n    what = {what:?},\n{parts})]\nasync fn tool{index}(\n{}) -> String {{\n    {body}\n}}\n",
+                "#[toolspec::tool(\n    name = {name:?},\n    what = {what:?},\n{parts})]\nasync fn tool{index}(\n{}{context}) -> String {{\n    {body}\n}}\n",
                 types.fields(schema, true)
             )
         } else {
@@ -52,7 +76,7 @@ pub fn tools(peer: Peer, tools: &[Value]) -> String {
             let input = types.declare("#[derive(serde::Deserialize, schemars::JsonSchema)]\nstruct", &fields);
             let open = format!(
                 "let {input} {{ {} }} = input;",
-                (0..keys.len()).map(|index| format!("f{index}")).collect::<Vec<_>>().join(", ")
+                (0..properties(schema).count()).map(|index| format!("f{index}")).collect::<Vec<_>>().join(", ")
             );
             let (attribute, parameter, result, wrap) = match peer {
                 Peer::Rmcp => ("rmcp::tool", format!("&self, Parameters(input): Parameters<{input}>"), "String", body),

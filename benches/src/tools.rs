@@ -9,6 +9,9 @@ const NOUNS: [&str; 10] =
 const PLACES: [&str; 10] =
     ["store", "region", "team", "account", "catalog", "branch", "queue", "campaign", "warehouse", "portal"];
 
+/// This one takes a `CallContext`, so it could report progress. The peers' tools all could.
+pub const REPORTING_TOOL: usize = 2;
+
 /// As MCP lists them.
 pub fn generate(count: usize) -> Vec<Value> {
     (0..count).map(tool).collect()
@@ -42,4 +45,9 @@ fn tool(index: usize) -> Value {
 pub fn call(labels: usize) -> Value {
     let labels: Vec<_> = (0..labels).map(|number| format!("label-{number}")).collect();
     json!({ "name": tool(0)["name"], "arguments": { "owner": "north", "query": "late delivery", "limit": 20, "labels": labels, "filter": "open" } })
+}
+
+/// Some clients ask for progress on every call.
+pub fn call_with_progress_token(index: usize) -> Value {
+    json!({ "name": tool(index)["name"], "arguments": call(2)["arguments"], "_meta": { "progressToken": 1 } })
 }
