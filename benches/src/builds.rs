@@ -105,5 +105,7 @@ pub fn cold(tools: &[Value]) -> Result<()> {
     };
     row("`cargo build` (s)", &|project| project.cargo(&["build"]))?;
     row("`cargo build --release` (s)", &|project| project.cargo(&["build", "--release"]))?;
-    row("stripped binary (MB)", &|project| Ok(fs::metadata(project.release()?)?.len() as f64 / 1e6))
+    let megabytes = |binary| Ok(fs::metadata(binary)?.len() as f64 / 1e6);
+    row("debug binary (MB)", &|project| megabytes(project.binary("debug")))?;
+    row("stripped release binary (MB)", &|project| megabytes(project.binary("release")))
 }

@@ -122,6 +122,10 @@ impl Project {
 
     pub fn release(&self) -> Result<PathBuf> {
         self.cargo(&["build", "--release"])?;
-        Ok(self.target.join("release").join(&self.name))
+        Ok(self.binary("release"))
+    }
+
+    pub fn binary(&self, profile: &str) -> PathBuf {
+        self.target.join(profile).join(&self.name)
     }
 }
