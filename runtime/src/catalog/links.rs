@@ -29,8 +29,7 @@ impl Linked {
             Piece::Link(function) => visible.get(function).copied().unwrap_or(UNAVAILABLE),
         };
         // A checkout on Windows changes the line endings of `include_str!`.
-        let text: String = self.0.iter().map(text).collect();
-        if text.contains('\r') { text.replace("\r\n", "\n") } else { text }
+        self.0.iter().map(text).collect::<String>().replace("\r\n", "\n")
     }
 
     pub(super) fn targets(&self) -> impl Iterator<Item = TypeId> {

@@ -2,7 +2,7 @@
 //! a system call nor hangs on a client that never reads stderr.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use tracing::level_filters::LevelFilter;
@@ -16,7 +16,10 @@ const GATHERING_TIME: Duration = Duration::from_millis(10);
 const LAST_FLUSH_TIME: Duration = Duration::from_secs(1);
 
 /// Writes what is left when it is dropped.
-pub(super) struct Log(Arc<Queue>);
+pub(super) struct Log {
+    queue: Arc<Queue>,
+    ended: mpsc::Receiver<()>,
+}
 
 #[derive(Default)]
 struct Queue {
@@ -30,7 +33,6 @@ struct Backlog {
     dropped: usize,
     is_closed: bool,
     is_awaited: bool,
-    has_ended: bool,
 }
 
 /// None if the program has its own subscriber.
@@ -45,13 +47,12 @@ pub(super) fn start(default_filter: &str) -> Option<Log> {
     let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(Arc::clone(&queue));
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines).with(filter).with(no_payloads))
         .ok()?;
-    let writer = Arc::clone(&queue);
+    let ((ending, ended), writer) = (mpsc::channel(), Arc::clone(&queue));
     std::thread::spawn(move || {
         writer.write_until_closed();
-        writer.lock().has_ended = true;
-        writer.changed.notify_all();
+        drop(ending);
     });
-    Some(Log(queue))
+    Some(Log { queue, ended })
 }
 
 impl Queue {
@@ -105,9 +106,8 @@ impl Write for &Queue {
 
 impl Drop for Log {
     fn drop(&mut self) {
-        let mut backlog = self.0.lock();
-        backlog.is_closed = true;
-        self.0.changed.notify_one();
-        drop(self.0.changed.wait_timeout_while(backlog, LAST_FLUSH_TIME, |backlog| !backlog.has_ended));
+        self.queue.lock().is_closed = true;
+        self.queue.changed.notify_one();
+        let _ = self.ended.recv_timeout(LAST_FLUSH_TIME);
     }
 }

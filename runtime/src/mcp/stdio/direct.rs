@@ -1,12 +1,12 @@
 //! The [plain] calls that are running past rmcp's message loop.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::task::Context;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
 
-use futures_util::task::AtomicWaker;
 use rmcp::model::{ClientRequest, JsonRpcRequest, RequestId};
 use rmcp::{Peer, RoleServer};
+use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::batch::Batcher;
@@ -18,29 +18,23 @@ pub(super) type Target = Arc<OnceLock<(Server, Peer<RoleServer>)>>;
 /// A request's id, which of the calls with that id it was, and the answer's JSON.
 type Answer = (RequestId, u64, Vec<u8>);
 
-#[derive(Default)]
-struct Answers {
-    ready: Mutex<VecDeque<Answer>>,
-    transport: AtomicWaker,
-}
-
-impl Answers {
-    fn ready(&self) -> MutexGuard<'_, VecDeque<Answer>> {
-        self.ready.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 pub(super) struct DirectCalls {
     target: Target,
     running: HashMap<RequestId, (u64, CancellationToken)>,
     started: u64,
-    answers: Arc<Answers>,
+    answers: (mpsc::UnboundedSender<Answer>, mpsc::UnboundedReceiver<Answer>),
     pub(super) batcher: Arc<Batcher>,
 }
 
 impl DirectCalls {
     pub(super) fn new(target: Target) -> Self {
-        Self { target, running: HashMap::new(), started: 0, answers: Arc::default(), batcher: Arc::default() }
+        Self {
+            target,
+            running: HashMap::new(),
+            started: 0,
+            answers: mpsc::unbounded_channel(),
+            batcher: Arc::default(),
+        }
     }
 
     /// Starts a call, or gives back a request that has to go through the loop.
@@ -57,11 +51,10 @@ impl DirectCalls {
         let context = plain::context(id.clone(), &mut call, peer.clone());
         self.started += 1;
         self.running.insert(id.clone(), (self.started, context.ct.clone()));
-        let (target, number, answers) = (Arc::clone(&self.target), self.started, Arc::clone(&self.answers));
+        let (target, number, answers) = (Arc::clone(&self.target), self.started, self.answers.0.clone());
         self.batcher.start(Box::pin(async move {
-            let json = plain::answer(&target.wait().0, call, context).await;
-            answers.ready().push_back((id, number, json));
-            answers.transport.wake();
+            // If nobody listens any more, the server has stopped.
+            let _ = answers.send((id, number, plain::answer(&target.wait().0, call, context).await));
         }));
         None
     }
@@ -86,8 +79,7 @@ impl DirectCalls {
 
     /// The JSON of an answer that is ready.
     pub(super) fn next_answer(&mut self, context: &mut Context<'_>) -> Option<Vec<u8>> {
-        self.answers.transport.register(context.waker());
-        while let Some((id, number, json)) = self.answers.ready().pop_front() {
+        while let Poll::Ready(Some((id, number, json))) = self.answers.1.poll_recv(context) {
             // The call may have been cancelled, and its id used again.
             if self.running.get(&id).is_some_and(|(running, _)| *running == number) {
                 self.running.remove(&id);
