@@ -32,3 +32,8 @@ pub(crate) fn error(at: Span, message: impl Display) -> Error {
 pub(crate) fn error_on(tokens: impl ToTokens, message: impl Display) -> Error {
     Error::new_spanned(tokens, message)
 }
+
+/// A span that errors show at `place`, and that lints know to be a macro's.
+pub(crate) fn generated_at(place: Span) -> Span {
+    Span::call_site().located_at(place)
+}

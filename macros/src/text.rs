@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Result;
 
-use crate::errors::error_on;
+use crate::errors::{error_on, generated_at};
 use crate::options::{self, stream};
 
 pub(crate) struct Text {
@@ -58,7 +58,7 @@ pub(crate) fn link_path(target: &str, span: Span) -> Option<TokenStream> {
     segments.iter_mut().for_each(|segment| segment.set_span(span));
     // `unused_qualifications` would offer to cut the literal, unless a segment is a macro's.
     if let [first, _, ..] = segments.as_mut_slice() {
-        first.set_span(Span::call_site().located_at(span));
+        first.set_span(generated_at(span));
     }
     Some(quote!(#root #(#segments)::*))
 }

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use super::parameters;
 use crate::ast::{Argument, Tool};
 use crate::attr::ToolOptions;
+use crate::errors::generated_at;
 use crate::text::Text;
 use crate::valid::description::{self, MAX_CHARACTERS, PLACEHOLDERS};
 
@@ -87,6 +88,5 @@ fn const_text(options: &ToolOptions) -> Option<TokenStream> {
 
 fn fail_if(condition: TokenStream, at: Span, message: &str) -> TokenStream {
     let panic = quote_spanned!(at=> ::core::panic!("{}", #message));
-    // Errors show at `at`, and lints know that it is a macro's.
-    quote_spanned!(Span::call_site().located_at(at)=> if #condition { #panic })
+    quote_spanned!(generated_at(at)=> if #condition { #panic })
 }
