@@ -24,7 +24,10 @@ impl Drop for Process {
 
 fn command(binary: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(binary);
-    command.args(arguments).env("JLT_APP_SECRET", WEBHOOK_SECRET).stderr(Stdio::null());
+    command
+        .args(arguments)
+        .env("JLT_APP_SECRET", WEBHOOK_SECRET)
+        .stderr(Stdio::null());
     command
 }
 
@@ -37,19 +40,45 @@ pub struct Session {
 
 impl Session {
     pub fn open(binary: &Path, on_sockets: bool) -> Result<Self> {
-        let (requests, stdin, answers, stdout): (Box<dyn Write + Send>, OwnedFd, Box<dyn Read + Send>, OwnedFd) =
-            if on_sockets {
-                let ((requests, stdin), (answers, stdout)) = (UnixStream::pair()?, UnixStream::pair()?);
-                (Box::new(requests), stdin.into(), Box::new(answers), stdout.into())
-            } else {
-                let ((stdin, requests), (answers, stdout)) = (std::io::pipe()?, std::io::pipe()?);
-                (Box::new(requests), stdin.into(), Box::new(answers), stdout.into())
-            };
-        let process = Process(command(binary, &["serve"]).stdin(stdin).stdout(stdout).spawn()?);
-        let mut session = Self { process, requests, answers: BufReader::with_capacity(1 << 20, answers), sent: 0 };
+        let (requests, stdin, answers, stdout): (
+            Box<dyn Write + Send>,
+            OwnedFd,
+            Box<dyn Read + Send>,
+            OwnedFd,
+        ) = if on_sockets {
+            let ((requests, stdin), (answers, stdout)) = (UnixStream::pair()?, UnixStream::pair()?);
+            (
+                Box::new(requests),
+                stdin.into(),
+                Box::new(answers),
+                stdout.into(),
+            )
+        } else {
+            let ((stdin, requests), (answers, stdout)) = (std::io::pipe()?, std::io::pipe()?);
+            (
+                Box::new(requests),
+                stdin.into(),
+                Box::new(answers),
+                stdout.into(),
+            )
+        };
+        let process = Process(
+            command(binary, &["serve"])
+                .stdin(stdin)
+                .stdout(stdout)
+                .spawn()?,
+        );
+        let mut session = Self {
+            process,
+            requests,
+            answers: BufReader::with_capacity(1 << 20, answers),
+            sent: 0,
+        };
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "bench", "version": "1" } });
         session.rate("initialize", &hello, 1, Duration::ZERO, "serverInfo")?;
-        session.requests.write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
+        session
+            .requests
+            .write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
         Ok(session)
     }
 
@@ -58,13 +87,24 @@ impl Session {
     }
 
     /// Keeps `in_flight` requests open for `time`, and at least once. Each answer must hold `proof`.
-    pub fn rate(&mut self, method: &str, params: &Value, in_flight: usize, time: Duration, proof: &str) -> Result<f64> {
+    pub fn rate(
+        &mut self,
+        method: &str,
+        params: &Value,
+        in_flight: usize,
+        time: Duration,
+        proof: &str,
+    ) -> Result<f64> {
         let (params, started, first) = (params.to_string(), Instant::now(), self.sent);
         let (mut open, mut batch, mut line) = (0, Vec::new(), String::new());
         loop {
             while open < in_flight && (self.sent == first || started.elapsed() < time) {
                 (self.sent, open) = (self.sent + 1, open + 1);
-                writeln!(batch, r#"{{"jsonrpc":"2.0","id":{},"method":"{method}","params":{params}}}"#, self.sent)?;
+                writeln!(
+                    batch,
+                    r#"{{"jsonrpc":"2.0","id":{},"method":"{method}","params":{params}}}"#,
+                    self.sent
+                )?;
             }
             self.requests.write_all(&batch)?;
             batch.clear();
@@ -85,7 +125,9 @@ impl Session {
     }
 
     pub fn resident_megabytes(&self) -> Result<f64> {
-        let output = Command::new("ps").args(["-o", "rss=", "-p", &self.process.0.id().to_string()]).output()?;
+        let output = Command::new("ps")
+            .args(["-o", "rss=", "-p", &self.process.0.id().to_string()])
+            .output()?;
         Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 }
@@ -110,9 +152,13 @@ pub fn posts_a_second(
     connections: usize,
     request: impl Fn(usize) -> (String, String),
 ) -> Result<f64> {
-    let connect =
-        |_| TcpStream::connect(address).and_then(|stream| stream.set_nodelay(true).map(|()| BufReader::new(stream)));
-    let mut streams = (0..connections).map(connect).collect::<Result<Vec<_>, _>>()?;
+    let connect = |_| {
+        TcpStream::connect(address)
+            .and_then(|stream| stream.set_nodelay(true).map(|()| BufReader::new(stream)))
+    };
+    let mut streams = (0..connections)
+        .map(connect)
+        .collect::<Result<Vec<_>, _>>()?;
     let (started, mut sent) = (Instant::now(), 0);
     while started.elapsed() < RUN_TIME {
         for stream in &mut streams {
@@ -138,6 +184,9 @@ fn read_response(stream: &mut BufReader<TcpStream>) -> Result<()> {
         .with_context(|| format!("no length in {head}"))?;
     let mut body = String::new();
     stream.take(length.parse()?).read_to_string(&mut body)?;
-    ensure!(body.contains("label-0"), "a wrong answer: {head}{body:.300}");
+    ensure!(
+        body.contains("label-0"),
+        "a wrong answer: {head}{body:.300}"
+    );
     Ok(())
 }

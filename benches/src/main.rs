@@ -51,28 +51,47 @@ enum Section {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Options { sections, sizes, catalog, rounds } = Options::parse();
+    let Options {
+        sections,
+        sizes,
+        catalog,
+        rounds,
+    } = Options::parse();
     let serving = || Project::for_each_peer("serve", &tools::generate(120), Peer::http);
     let edited: Vec<Vec<_>> = match catalog {
         Some(catalog) => vec![serde_json::from_slice(&std::fs::read(catalog)?)?],
         None => sizes.iter().copied().map(tools::generate).collect(),
     };
-    for section in Section::value_variants().iter().filter(|section| sections.is_empty() || sections.contains(section))
+    for section in Section::value_variants()
+        .iter()
+        .filter(|section| sections.is_empty() || sections.contains(section))
     {
         match section {
-            Section::Rebuild => edited.iter().try_for_each(|tools| builds::rebuild(tools, rounds, false))?,
-            Section::Lean => edited.iter().try_for_each(|tools| builds::rebuild(tools, rounds, true))?,
-            Section::Profile => edited.iter().try_for_each(|tools| builds::profile(tools, rounds))?,
+            Section::Rebuild => edited
+                .iter()
+                .try_for_each(|tools| builds::rebuild(tools, rounds, false))?,
+            Section::Lean => edited
+                .iter()
+                .try_for_each(|tools| builds::rebuild(tools, rounds, true))?,
+            Section::Profile => edited
+                .iter()
+                .try_for_each(|tools| builds::profile(tools, rounds))?,
             Section::Stdio => servers::stdio(&serving()?, rounds)?,
             Section::Http => servers::http(&serving()?, rounds)?,
-            Section::Start => sizes.iter().try_for_each(|size| servers::start(&tools::generate(*size), rounds))?,
+            Section::Start => sizes
+                .iter()
+                .try_for_each(|size| servers::start(&tools::generate(*size), rounds))?,
             Section::Library => {
                 for size in &sizes {
                     let source = source::tools(Peer::Toolspec, &tools::generate(*size))
                         + include_str!("../templates/library.rs");
                     report::heading(&format!("toolspec's library, {size} tools"), &["median"]);
-                    let binary =
-                        Project::new(format!("library{size}"), &Peer::Toolspec.dependency(), source)?.release()?;
+                    let binary = Project::new(
+                        format!("library{size}"),
+                        &Peer::Toolspec.dependency(),
+                        source,
+                    )?
+                    .release()?;
                     anyhow::ensure!(
                         std::process::Command::new(binary).status()?.success(),
                         "the library's benchmark failed"

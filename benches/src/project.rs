@@ -31,9 +31,16 @@ impl Peer {
     /// With its default features, and what stdio needs.
     pub fn dependency(self) -> String {
         match self {
-            Self::Toolspec => format!("[dependencies.toolspec]\npath = {:?}\n", root().join("runtime")),
-            Self::Rmcp => "[dependencies.rmcp]\nversion = '3.17'\nfeatures = ['transport-io']\n".into(),
-            Self::TowerMcp => "[dependencies.tower-mcp]\nversion = '0.25'\nfeatures = ['macros']\n".into(),
+            Self::Toolspec => format!(
+                "[dependencies.toolspec]\npath = {:?}\n",
+                root().join("runtime")
+            ),
+            Self::Rmcp => {
+                "[dependencies.rmcp]\nversion = '3.17'\nfeatures = ['transport-io']\n".into()
+            }
+            Self::TowerMcp => {
+                "[dependencies.tower-mcp]\nversion = '0.25'\nfeatures = ['macros']\n".into()
+            }
         }
     }
 
@@ -58,15 +65,25 @@ pub struct Project {
 }
 
 fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("benches/ is in the repository")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("benches/ is in the repository")
 }
 
 impl Project {
     /// `more` gives further tables for a peer's manifest.
-    pub fn for_each_peer(purpose: &str, tools: &[Value], more: impl Fn(Peer) -> String) -> Result<Vec<Self>> {
+    pub fn for_each_peer(
+        purpose: &str,
+        tools: &[Value],
+        more: impl Fn(Peer) -> String,
+    ) -> Result<Vec<Self>> {
         let project = |peer: Peer| {
             let name = format!("{purpose}{}-{}", tools.len(), peer.name());
-            Self::new(name, &(peer.dependency() + &more(peer)), source::program(peer, tools))
+            Self::new(
+                name,
+                &(peer.dependency() + &more(peer)),
+                source::program(peer, tools),
+            )
         };
         Peer::ALL.into_iter().map(project).collect()
     }
@@ -74,8 +91,14 @@ impl Project {
     /// `tables` are added to the manifest that all programs share.
     pub fn new(name: String, tables: &str, source: String) -> Result<Self> {
         let home = root().join("target/bench");
-        let project = Self { folder: home.join(&name), target: home.join("target"), name, source };
-        let manifest = include_str!("../templates/manifest.toml").replace("NAME", &project.name) + tables;
+        let project = Self {
+            folder: home.join(&name),
+            target: home.join("target"),
+            name,
+            source,
+        };
+        let manifest =
+            include_str!("../templates/manifest.toml").replace("NAME", &project.name) + tables;
         fs::create_dir_all(project.folder.join("src"))?;
         project.write("Cargo.toml", &manifest)?;
         project.write("src/main.rs", &project.source)?;
@@ -88,7 +111,10 @@ impl Project {
     /// Changes one tool's body. `newline` also moves every line below it.
     pub fn edit(&self, revision: usize, newline: &str) -> Result<()> {
         let edit = format!("{}\"revision {}\"", newline.repeat(revision), revision % 10);
-        self.write("src/main.rs", &self.source.replace(source::EDIT_MARK, &edit))
+        self.write(
+            "src/main.rs",
+            &self.source.replace(source::EDIT_MARK, &edit),
+        )
     }
 
     /// An unchanged file keeps its time, so that cargo does not rebuild it.
@@ -108,13 +134,23 @@ impl Project {
     /// The seconds of a build, and the compiler's report on its passes.
     pub fn time_passes(&self, all: &[Self]) -> Result<(f64, String)> {
         // The same for all that share the target folder: a change rebuilds their dependencies.
-        let crates: Vec<_> = all.iter().map(|project| project.name.replace('-', "_")).collect();
-        self.run(Command::new("cargo").args(["rustc", "--", "-Ztime-passes"]).env("RUSTC_BOOTSTRAP", crates.join(",")))
+        let crates: Vec<_> = all
+            .iter()
+            .map(|project| project.name.replace('-', "_"))
+            .collect();
+        self.run(
+            Command::new("cargo")
+                .args(["rustc", "--", "-Ztime-passes"])
+                .env("RUSTC_BOOTSTRAP", crates.join(",")),
+        )
     }
 
     fn run(&self, cargo: &mut Command) -> Result<(f64, String)> {
         let started = Instant::now();
-        let output = cargo.current_dir(&self.folder).env("CARGO_TARGET_DIR", &self.target).output()?;
+        let output = cargo
+            .current_dir(&self.folder)
+            .env("CARGO_TARGET_DIR", &self.target)
+            .output()?;
         let log = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "{}: {log}", self.name);
         Ok((started.elapsed().as_secs_f64(), log.into()))

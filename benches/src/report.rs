@@ -11,7 +11,11 @@ pub enum Better {
 }
 
 pub fn heading(title: &str, columns: &[&str]) {
-    println!("\n| {title} | {} |\n|---{}|", columns.join(" | "), "|--:".repeat(columns.len()));
+    println!(
+        "\n| {title} | {} |\n|---{}|",
+        columns.join(" | "),
+        "|--:".repeat(columns.len())
+    );
 }
 
 /// The contestants take turns, so that a slow minute of the machine is everyone's.
@@ -29,12 +33,25 @@ pub fn compare<T>(
         }
     }
     let medians: Vec<_> = samples.into_iter().map(median).collect();
-    let ratios =
-        medians[1..].iter().map(|peer| if better == Better::Lower { peer / medians[0] } else { medians[0] / peer });
-    let ratio = ratios.min_by(f64::total_cmp).map(|ratio| format!(" {ratio:.2}x |"));
-    let cells: Vec<_> =
-        medians.iter().map(|median| format!("{median:.*}", if *median < 100.0 { 2 } else { 0 })).collect();
-    println!("| {label} | {} |{}", cells.join(" | "), ratio.unwrap_or_default());
+    let ratios = medians[1..].iter().map(|peer| {
+        if better == Better::Lower {
+            peer / medians[0]
+        } else {
+            medians[0] / peer
+        }
+    });
+    let ratio = ratios
+        .min_by(f64::total_cmp)
+        .map(|ratio| format!(" {ratio:.2}x |"));
+    let cells: Vec<_> = medians
+        .iter()
+        .map(|median| format!("{median:.*}", if *median < 100.0 { 2 } else { 0 }))
+        .collect();
+    println!(
+        "| {label} | {} |{}",
+        cells.join(" | "),
+        ratio.unwrap_or_default()
+    );
     Ok(())
 }
 

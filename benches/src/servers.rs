@@ -19,7 +19,10 @@ fn binaries(projects: &[Project]) -> Result<Vec<PathBuf>> {
 fn progress_cases() -> [(&'static str, Value); 2] {
     [
         ("a progress token", tools::call_with_progress_token(0)),
-        ("a progress token for a tool with a `CallContext`", tools::call_with_progress_token(tools::REPORTING_TOOL)),
+        (
+            "a progress token for a tool with a `CallContext`",
+            tools::call_with_progress_token(tools::REPORTING_TOOL),
+        ),
     ]
 }
 
@@ -27,48 +30,101 @@ pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
     let binaries = binaries(projects)?;
     heading("stdio, 120 tools (a second)", PEERS);
     for (streams, on_sockets) in [("socket pair", true), ("pipes", false)] {
-        for (label, labels, in_flight) in
-            [("calls, 32 in flight", 2, 32), ("calls, one at a time", 2, 1), ("calls of 10,000 items", 10_000, 1)]
-        {
+        for (label, labels, in_flight) in [
+            ("calls, 32 in flight", 2, 32),
+            ("calls, one at a time", 2, 1),
+            ("calls of 10,000 items", 10_000, 1),
+        ] {
             let measure = |binary: &PathBuf, _| {
                 Session::open(binary, on_sockets)?.calls_a_second(&tools::call(labels), in_flight)
             };
-            compare(&format!("{label}, {streams}"), Better::Higher, &binaries, rounds, measure)?;
+            compare(
+                &format!("{label}, {streams}"),
+                Better::Higher,
+                &binaries,
+                rounds,
+                measure,
+            )?;
         }
     }
     for (label, call) in progress_cases() {
         let measure = |binary: &PathBuf, _| Session::open(binary, true)?.calls_a_second(&call, 1);
-        compare(&format!("{label}, one at a time, socket pair"), Better::Higher, &binaries, rounds, measure)?;
+        compare(
+            &format!("{label}, one at a time, socket pair"),
+            Better::Higher,
+            &binaries,
+            rounds,
+            measure,
+        )?;
     }
     let lists = |binary: &PathBuf, _| {
-        Session::open(binary, false)?.rate("tools/list", &json!({}), 1, Duration::from_secs(1), "inputSchema")
+        Session::open(binary, false)?.rate(
+            "tools/list",
+            &json!({}),
+            1,
+            Duration::from_secs(1),
+            "inputSchema",
+        )
     };
-    compare("`tools/list`, pipes", Better::Higher, &binaries, rounds, lists)
+    compare(
+        "`tools/list`, pipes",
+        Better::Higher,
+        &binaries,
+        rounds,
+        lists,
+    )
 }
 
 pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
     let binaries = binaries(projects)?;
     heading("HTTP, 120 tools (calls a second)", PEERS);
-    let plain = [("2025-11-25", 32, 2), ("2026-07-28", 32, 2), ("2026-07-28", 1, 2), ("2026-07-28", 1, 10_000)]
-        .map(|(revision, connections, labels)| (revision, connections, format!("{labels} items"), tools::call(labels)));
-    let with_progress = progress_cases().map(|(label, call)| ("2026-07-28", 32, label.into(), call));
+    let plain = [
+        ("2025-11-25", 32, 2),
+        ("2026-07-28", 32, 2),
+        ("2026-07-28", 1, 2),
+        ("2026-07-28", 1, 10_000),
+    ]
+    .map(|(revision, connections, labels)| {
+        (
+            revision,
+            connections,
+            format!("{labels} items"),
+            tools::call(labels),
+        )
+    });
+    let with_progress =
+        progress_cases().map(|(label, call)| ("2026-07-28", 32, label.into(), call));
     for (revision, connections, label, mut call) in plain.into_iter().chain(with_progress) {
-        let mut headers =
-            format!("Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {revision}\r\n");
+        let mut headers = format!(
+            "Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {revision}\r\n"
+        );
         if revision == "2026-07-28" {
-            headers +=
-                &format!("Mcp-Method: tools/call\r\nMcp-Name: {}\r\n", call["name"].as_str().unwrap_or_default());
+            headers += &format!(
+                "Mcp-Method: tools/call\r\nMcp-Name: {}\r\n",
+                call["name"].as_str().unwrap_or_default()
+            );
             call["_meta"]["io.modelcontextprotocol/protocolVersion"] = revision.into();
             call["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
         }
         let call = call.to_string();
-        let request =
-            |id| (headers.clone(), format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{call}}}"#));
-        let measure = |binary: &PathBuf, _| {
-            listen(binary, &["serve", "--http"])
-                .and_then(|(_server, address)| posts_a_second(&address, "/mcp", connections, request))
+        let request = |id| {
+            (
+                headers.clone(),
+                format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{call}}}"#),
+            )
         };
-        compare(&format!("{revision}, {connections} in flight, {label}"), Better::Higher, &binaries, rounds, measure)?;
+        let measure = |binary: &PathBuf, _| {
+            listen(binary, &["serve", "--http"]).and_then(|(_server, address)| {
+                posts_a_second(&address, "/mcp", connections, request)
+            })
+        };
+        compare(
+            &format!("{revision}, {connections} in flight, {label}"),
+            Better::Higher,
+            &binaries,
+            rounds,
+            measure,
+        )?;
     }
     heading("Webhook (calls a second)", &PEERS[..1]);
     for (connections, labels) in [(32, 2), (1, 2), (1, 10_000)] {
@@ -80,33 +136,67 @@ pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
             ))
         };
         let measure = |binary: &PathBuf, _| {
-            listen(binary, &["webhook", "serve", "--addr"])
-                .and_then(|(_server, address)| posts_a_second(&address, "/jlt/tools", connections, request))
+            listen(binary, &["webhook", "serve", "--addr"]).and_then(|(_server, address)| {
+                posts_a_second(&address, "/jlt/tools", connections, request)
+            })
         };
-        compare(&format!("{connections} in flight, {labels} items"), Better::Higher, &binaries[..1], rounds, measure)?;
+        compare(
+            &format!("{connections} in flight, {labels} items"),
+            Better::Higher,
+            &binaries[..1],
+            rounds,
+            measure,
+        )?;
     }
     Ok(())
 }
 
 fn signed(body: String) -> (String, String) {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let mac = Hmac::<sha2::Sha256>::new_from_slice(WEBHOOK_SECRET.as_bytes()).expect("any key will do");
-    let signature = hex::encode(mac.chain_update(format!("{now}.")).chain_update(&body).finalize().into_bytes());
-    (format!("X-Jlt-Timestamp: {now}\r\nX-Jlt-Signature: {signature}\r\n"), body)
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs();
+    let mac =
+        Hmac::<sha2::Sha256>::new_from_slice(WEBHOOK_SECRET.as_bytes()).expect("any key will do");
+    let signature = hex::encode(
+        mac.chain_update(format!("{now}."))
+            .chain_update(&body)
+            .finalize()
+            .into_bytes(),
+    );
+    (
+        format!("X-Jlt-Timestamp: {now}\r\nX-Jlt-Signature: {signature}\r\n"),
+        body,
+    )
 }
 
 pub fn start(tools: &[Value], rounds: usize) -> Result<()> {
     let binaries = binaries(&Project::for_each_peer("start", tools, |_| String::new())?)?;
     let listed = |binary| {
         let mut session = Session::open(binary, false)?;
-        session.rate("tools/list", &json!({}), 1, Duration::ZERO, "inputSchema").map(|_| session)
+        session
+            .rate("tools/list", &json!({}), 1, Duration::ZERO, "inputSchema")
+            .map(|_| session)
     };
-    heading(&format!("Start to first list, {} tools", tools.len()), PEERS);
-    compare("time (ms)", Better::Lower, &binaries.iter().collect::<Vec<_>>(), 4 * rounds, |binary, _| {
-        let started = Instant::now();
-        listed(binary).map(|_session| started.elapsed().as_secs_f64() * 1e3)
-    })?;
-    compare("resident memory (MB)", Better::Lower, &binaries.iter().collect::<Vec<_>>(), rounds, |binary, _| {
-        listed(binary)?.resident_megabytes()
-    })
+    heading(
+        &format!("Start to first list, {} tools", tools.len()),
+        PEERS,
+    );
+    compare(
+        "time (ms)",
+        Better::Lower,
+        &binaries.iter().collect::<Vec<_>>(),
+        4 * rounds,
+        |binary, _| {
+            let started = Instant::now();
+            listed(binary).map(|_session| started.elapsed().as_secs_f64() * 1e3)
+        },
+    )?;
+    compare(
+        "resident memory (MB)",
+        Better::Lower,
+        &binaries.iter().collect::<Vec<_>>(),
+        rounds,
+        |binary, _| listed(binary)?.resident_megabytes(),
+    )
 }

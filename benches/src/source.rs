@@ -23,8 +23,11 @@ pub fn program(peer: Peer, tools: &[Value]) -> String {
         Peer::Toolspec => include_str!("../templates/toolspec.rs").into(),
         Peer::Rmcp => include_str!("../templates/rmcp.rs").into(),
         Peer::TowerMcp => {
-            let constructors: Vec<_> = (0..tools.len()).map(|index| format!("tool{index}_tool")).collect();
-            include_str!("../templates/tower_mcp.rs").replace("CONSTRUCTORS", &constructors.join(", "))
+            let constructors: Vec<_> = (0..tools.len())
+                .map(|index| format!("tool{index}_tool"))
+                .collect();
+            include_str!("../templates/tower_mcp.rs")
+                .replace("CONSTRUCTORS", &constructors.join(", "))
         }
     };
     self::tools(peer, tools) + &main
@@ -36,22 +39,36 @@ pub fn without_framework(tools: &[Value]) -> String {
     let (mut functions, mut calls) = (String::new(), String::new());
     for (index, tool) in tools.iter().enumerate() {
         let fields = types.fields(&tool["inputSchema"], true);
-        let parameters: Vec<_> = fields.lines().filter(|line| line.starts_with("    f")).collect();
+        let parameters: Vec<_> = fields
+            .lines()
+            .filter(|line| line.starts_with("    f"))
+            .collect();
         let _ = writeln!(
             functions,
             "async fn tool{index}(\n{}\n) -> String {{\n    {}\n}}\n",
             parameters.join("\n"),
             body(tools, index)
         );
-        let _ = writeln!(calls, "    keep(Box::new(tool{index}({})));", "argument(), ".repeat(parameters.len()));
+        let _ = writeln!(
+            calls,
+            "    keep(Box::new(tool{index}({})));",
+            "argument(), ".repeat(parameters.len())
+        );
     }
     types.source + &functions + &include_str!("../templates/bare.rs").replace("    CALLS\n", &calls)
 }
 
 fn body(tools: &[Value], index: usize) -> String {
     let keys = properties(&tools[index]["inputSchema"]).map(|(key, _)| key);
-    let echoed: String = keys.enumerate().map(|(index, key)| format!("{key:?}: f{index}, ")).collect();
-    let mark = if index == tools.len() / 2 { format!("\"edit\": {EDIT_MARK}") } else { String::new() };
+    let echoed: String = keys
+        .enumerate()
+        .map(|(index, key)| format!("{key:?}: f{index}, "))
+        .collect();
+    let mark = if index == tools.len() / 2 {
+        format!("\"edit\": {EDIT_MARK}")
+    } else {
+        String::new()
+    };
     format!("serde_json::json!({{ {echoed}{mark} }}).to_string()")
 }
 
@@ -59,27 +76,52 @@ pub fn tools(peer: Peer, tools: &[Value]) -> String {
     let mut types = Types::default();
     let mut functions = String::new();
     for (index, tool) in tools.iter().enumerate() {
-        let (name, what, schema) = (text(&tool["name"]), text(&tool["description"]).trim(), &tool["inputSchema"]);
+        let (name, what, schema) = (
+            text(&tool["name"]),
+            text(&tool["description"]).trim(),
+            &tool["inputSchema"],
+        );
         let body = body(tools, index);
         let _ = if peer == Peer::Toolspec {
-            let parts: String = OTHER_PARTS.iter().map(|(part, _, text)| format!("    {part} = {text:?},\n")).collect();
-            let context = if index == REPORTING_TOOL { "    _: toolspec::CallContext,\n" } else { "" };
+            let parts: String = OTHER_PARTS
+                .iter()
+                .map(|(part, _, text)| format!("    {part} = {text:?},\n"))
+                .collect();
+            let context = if index == REPORTING_TOOL {
+                "    _: toolspec::CallContext,\n"
+            } else {
+                ""
+            };
             writeln!(
                 functions,
                 "#[toolspec::tool(\n    name = {name:?},\n    what = {what:?},\n{parts})]\nasync fn tool{index}(\n{}{context}) -> String {{\n    {body}\n}}\n",
                 types.fields(schema, true)
             )
         } else {
-            let description: String =
-                OTHER_PARTS.iter().fold(what.into(), |all, (_, label, text)| format!("{all}\n{label}: {text}"));
+            let description: String = OTHER_PARTS
+                .iter()
+                .fold(what.into(), |all, (_, label, text)| {
+                    format!("{all}\n{label}: {text}")
+                });
             let fields = types.fields(schema, false);
-            let input = types.declare("#[derive(serde::Deserialize, schemars::JsonSchema)]\nstruct", &fields);
+            let input = types.declare(
+                "#[derive(serde::Deserialize, schemars::JsonSchema)]\nstruct",
+                &fields,
+            );
             let open = format!(
                 "let {input} {{ {} }} = input;",
-                (0..properties(schema).count()).map(|index| format!("f{index}")).collect::<Vec<_>>().join(", ")
+                (0..properties(schema).count())
+                    .map(|index| format!("f{index}"))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             );
             let (attribute, parameter, result, wrap) = match peer {
-                Peer::Rmcp => ("rmcp::tool", format!("&self, Parameters(input): Parameters<{input}>"), "String", body),
+                Peer::Rmcp => (
+                    "rmcp::tool",
+                    format!("&self, Parameters(input): Parameters<{input}>"),
+                    "String",
+                    body,
+                ),
                 _ => (
                     "tower_mcp::tool_fn",
                     format!("input: {input}"),
@@ -94,7 +136,10 @@ pub fn tools(peer: Peer, tools: &[Value]) -> String {
         };
     }
     match peer {
-        Peer::Rmcp => format!("{}#[rmcp::tool_router]\nimpl Server {{\n{functions}}}\n", types.source),
+        Peer::Rmcp => format!(
+            "{}#[rmcp::tool_router]\nimpl Server {{\n{functions}}}\n",
+            types.source
+        ),
         _ => types.source + &functions,
     }
 }
@@ -127,33 +172,62 @@ impl Types {
             ];
             let bounds = bounds
                 .into_iter()
-                .filter_map(|(keyword, ours, kind, side)| Some((ours, kind, side, schema.get(keyword)?)));
+                .filter_map(|(keyword, ours, kind, side)| {
+                    Some((ours, kind, side, schema.get(keyword)?))
+                });
             let _ = if as_parameters {
                 writeln!(
                     fields,
                     "    #[arg(rename = {key:?}{})]",
-                    bounds.map(|(option, .., bound)| format!(", {option} = {bound}")).collect::<String>()
+                    bounds
+                        .map(|(option, .., bound)| format!(", {option} = {bound}"))
+                        .collect::<String>()
                 )
             } else {
                 let bounds: Vec<_> = bounds.collect();
-                let sides: Vec<_> = bounds.iter().map(|(_, _, side, bound)| format!("{side} = {bound}")).collect();
-                let constraint =
-                    bounds.first().map(|(_, kind, ..)| format!(" #[schemars({kind}({}))]", sides.join(", ")));
-                writeln!(fields, "    #[serde(rename = {key:?})]{}", constraint.unwrap_or_default())
+                let sides: Vec<_> = bounds
+                    .iter()
+                    .map(|(_, _, side, bound)| format!("{side} = {bound}"))
+                    .collect();
+                let constraint = bounds
+                    .first()
+                    .map(|(_, kind, ..)| format!(" #[schemars({kind}({}))]", sides.join(", ")));
+                writeln!(
+                    fields,
+                    "    #[serde(rename = {key:?})]{}",
+                    constraint.unwrap_or_default()
+                )
             };
-            let is_required =
-                object["required"].as_array().is_some_and(|required| required.iter().any(|name| name == key));
+            let is_required = object["required"]
+                .as_array()
+                .is_some_and(|required| required.iter().any(|name| name == key));
             let ty = self.rust_type(schema);
-            let _ = writeln!(fields, "    f{index}: {},", if is_required { ty } else { format!("Option<{ty}>") });
+            let _ = writeln!(
+                fields,
+                "    f{index}: {},",
+                if is_required {
+                    ty
+                } else {
+                    format!("Option<{ty}>")
+                }
+            );
         }
         fields
     }
 
     fn rust_type(&mut self, schema: &Value) -> String {
-        if let Some(branches) = schema.get("anyOf").or(schema.get("oneOf")).and_then(Value::as_array) {
-            let branches = branches.iter().filter(|branch| branch["type"] != "null").enumerate();
-            let variants: String =
-                branches.map(|(index, branch)| format!("    V{index}({}),\n", self.rust_type(branch))).collect();
+        if let Some(branches) = schema
+            .get("anyOf")
+            .or(schema.get("oneOf"))
+            .and_then(Value::as_array)
+        {
+            let branches = branches
+                .iter()
+                .filter(|branch| branch["type"] != "null")
+                .enumerate();
+            let variants: String = branches
+                .map(|(index, branch)| format!("    V{index}({}),\n", self.rust_type(branch)))
+                .collect();
             return self.declare(&format!("{DERIVE}\n#[serde(untagged)]\nenum"), &variants);
         }
         match (text(&schema["type"]), schema["enum"].as_array()) {
@@ -161,7 +235,9 @@ impl Types {
                 let variants: String = values
                     .iter()
                     .enumerate()
-                    .map(|(index, value)| format!("    #[serde(rename = {:?})]\n    V{index},\n", text(value)))
+                    .map(|(index, value)| {
+                        format!("    #[serde(rename = {:?})]\n    V{index},\n", text(value))
+                    })
                     .collect();
                 self.declare(&format!("{DERIVE}\nenum"), &variants)
             }

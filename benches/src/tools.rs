@@ -2,12 +2,26 @@
 
 use serde_json::{Value, json};
 
-const VERBS: [&str; 10] =
-    ["list", "create", "update", "archive", "search", "assign", "export", "approve", "merge", "watch"];
-const NOUNS: [&str; 10] =
-    ["order", "invoice", "ticket", "customer", "shipment", "contract", "report", "payment", "device", "project"];
-const PLACES: [&str; 10] =
-    ["store", "region", "team", "account", "catalog", "branch", "queue", "campaign", "warehouse", "portal"];
+const VERBS: [&str; 10] = [
+    "list", "create", "update", "archive", "search", "assign", "export", "approve", "merge",
+    "watch",
+];
+const NOUNS: [&str; 10] = [
+    "order", "invoice", "ticket", "customer", "shipment", "contract", "report", "payment",
+    "device", "project",
+];
+const PLACES: [&str; 10] = [
+    "store",
+    "region",
+    "team",
+    "account",
+    "catalog",
+    "branch",
+    "queue",
+    "campaign",
+    "warehouse",
+    "portal",
+];
 
 /// This one takes a `CallContext`, so it could report progress. The peers' tools all could.
 pub const REPORTING_TOOL: usize = 2;
@@ -18,7 +32,11 @@ pub fn generate(count: usize) -> Vec<Value> {
 }
 
 fn tool(index: usize) -> Value {
-    let (verb, noun, place) = (VERBS[index % 10], NOUNS[index / 10 % 10], PLACES[index / 100 % 10]);
+    let (verb, noun, place) = (
+        VERBS[index % 10],
+        NOUNS[index / 10 % 10],
+        PLACES[index / 100 % 10],
+    );
     let own = if index.is_multiple_of(2) {
         json!({ "type": "string", "description": format!("The state of the {noun}."), "enum": ["open", "closed", "draft", "archived"] })
     } else {
@@ -43,7 +61,9 @@ fn tool(index: usize) -> Value {
 
 /// A call of the first tool, with this many labels.
 pub fn call(labels: usize) -> Value {
-    let labels: Vec<_> = (0..labels).map(|number| format!("label-{number}")).collect();
+    let labels: Vec<_> = (0..labels)
+        .map(|number| format!("label-{number}"))
+        .collect();
     json!({ "name": tool(0)["name"], "arguments": { "owner": "north", "query": "late delivery", "limit": 20, "labels": labels, "filter": "open" } })
 }
 

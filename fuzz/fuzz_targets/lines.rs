@@ -8,9 +8,14 @@ const MAX_BYTES: usize = 120;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let screened = screen_lines([bytes], MAX_BYTES);
-    assert_eq!(screened, screen_lines(bytes.chunks(1 + bytes.len() % 7), MAX_BYTES));
+    assert_eq!(
+        screened,
+        screen_lines(bytes.chunks(1 + bytes.len() % 7), MAX_BYTES)
+    );
 
-    let Ok(request) = serde_json::from_slice::<Value>(bytes) else { return };
+    let Ok(request) = serde_json::from_slice::<Value>(bytes) else {
+        return;
+    };
     if request["method"].is_string() && (request["id"].is_string() || request["id"].is_i64()) {
         let line = request.to_string();
         let answers = screen_lines([line.as_bytes()], MAX_BYTES)

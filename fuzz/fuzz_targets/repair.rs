@@ -12,7 +12,10 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(zoo::registry);
 /// Either JSON text as it comes, or a spoilt value of the tool's type.
 fn case(mut u: Unstructured) -> Result<(&'static str, Value)> {
     let animal = u.choose(zoo::ANIMALS)?;
-    if let Some(value) = u.peek_bytes(u.len()).and_then(|text| serde_json::from_slice(text).ok()) {
+    if let Some(value) = u
+        .peek_bytes(u.len())
+        .and_then(|text| serde_json::from_slice(text).ok())
+    {
         return Ok((animal.name, value));
     }
     // Few enough bytes for a value to stay within the nesting limit.

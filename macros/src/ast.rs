@@ -47,12 +47,24 @@ impl<'a> Tool<'a> {
             FnArg::Typed(typed) => Some(typed),
             FnArg::Receiver(_) => None,
         });
-        let arguments = typed.map(|typed| Argument::parse(typed, &options, errors)).collect();
-        Self { options, attribute, attrs, signature, arguments, owner }
+        let arguments = typed
+            .map(|typed| Argument::parse(typed, &options, errors))
+            .collect();
+        Self {
+            options,
+            attribute,
+            attrs,
+            signature,
+            arguments,
+            owner,
+        }
     }
 
     pub(crate) fn name(&self) -> String {
-        self.options.name.as_ref().map_or_else(|| self.signature.ident.unraw().to_string(), syn::LitStr::value)
+        self.options.name.as_ref().map_or_else(
+            || self.signature.ident.unraw().to_string(),
+            syn::LitStr::value,
+        )
     }
 }
 
@@ -69,7 +81,9 @@ impl<'a> Argument<'a> {
                     }
                     list.tokens.to_tokens(&mut rules);
                 }
-                other if other.path().is_ident("arg") => errors.push(error_on(other, "write `#[arg(min = 1, ..)]`")),
+                other if other.path().is_ident("arg") => {
+                    errors.push(error_on(other, "write `#[arg(min = 1, ..)]`"))
+                }
                 _ => {}
             }
         }
@@ -78,22 +92,38 @@ impl<'a> Argument<'a> {
             (Some(name), _) => Some(name.value()),
             (None, Pat::Ident(binding)) => {
                 let name = binding.ident.unraw().to_string();
-                Some(options.rename_all.map(|rule| rule.apply_to_field(&name)).unwrap_or(name))
+                Some(
+                    options
+                        .rename_all
+                        .map(|rule| rule.apply_to_field(&name))
+                        .unwrap_or(name),
+                )
             }
             _ => None,
         };
-        Self { original, name, docs, rules }
+        Self {
+            original,
+            name,
+            docs,
+            rules,
+        }
     }
 
     pub(crate) fn is_documented(&self) -> bool {
-        !self.docs.iter().all(|doc| literal_doc(doc).is_some_and(|text| text.trim().is_empty()))
+        !self
+            .docs
+            .iter()
+            .all(|doc| literal_doc(doc).is_some_and(|text| text.trim().is_empty()))
     }
 }
 
 /// None for a doc that only the compiler can read, such as an `include_str!`.
 pub(crate) fn literal_doc(doc: &Expr) -> Option<String> {
     match doc {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text.value()),
         _ => None,
     }
 }

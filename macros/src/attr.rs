@@ -94,15 +94,24 @@ impl ToolOptions {
     /// A missing part is reported at `function`, its name.
     pub(crate) fn parse(tokens: TokenStream, function: Span, errors: &mut Errors) -> Self {
         let options = Options::parse(tokens, KNOWN, advice, errors);
-        let mut parsed = Self { name_attempted: options.mentions("name"), ..Self::default() };
+        let mut parsed = Self {
+            name_attempted: options.mentions("name"),
+            ..Self::default()
+        };
         for entry in &options.entries {
             errors.handle(parsed.set(entry));
         }
-        let missing: Vec<_> = PARTS.iter().filter(|part| !options.mentions(part.name)).collect();
+        let missing: Vec<_> = PARTS
+            .iter()
+            .filter(|part| !options.mentions(part.name))
+            .collect();
         if !missing.is_empty() {
             let names: Vec<_> = missing.iter().map(|part| part.name).collect();
-            let message =
-                format!("this tool's description lacks `{}`; {}", names.join("`, `"), lines_to_paste(&missing));
+            let message = format!(
+                "this tool's description lacks `{}`; {}",
+                names.join("`, `"),
+                lines_to_paste(&missing)
+            );
             errors.push(error(function, message));
         }
         parsed
@@ -131,30 +140,48 @@ impl ToolOptions {
     }
 
     pub(crate) fn flag(&self, name: &str) -> Option<&Ident> {
-        self.flags.iter().find(|(ident, on)| *on && ident == name).map(|(ident, _)| ident)
+        self.flags
+            .iter()
+            .find(|(ident, on)| *on && ident == name)
+            .map(|(ident, _)| ident)
     }
 
     /// Every item of the description, with the part it belongs to.
     pub(crate) fn description(&self) -> impl Iterator<Item = (&'static Part, &Text)> {
-        PARTS.iter().zip(&self.parts).flat_map(|(part, items)| items.iter().map(move |item| (part, item)))
+        PARTS
+            .iter()
+            .zip(&self.parts)
+            .flat_map(|(part, items)| items.iter().map(move |item| (part, item)))
     }
 }
 
 fn lines_to_paste(parts: &[&Part]) -> String {
-    let lines = parts.iter().map(|part| format!("\n    // {}\n    {} = {:?},", part.purpose, part.name, part.sample));
+    let lines = parts.iter().map(|part| {
+        format!(
+            "\n    // {}\n    {} = {:?},",
+            part.purpose, part.name, part.sample
+        )
+    });
     format!("add, in your own words:{}", lines.collect::<String>())
 }
 
 fn advice(written: &str) -> Option<(String, &'static [&'static str])> {
-    (written == "description")
-        .then(|| (format!("it has five parts; {}", lines_to_paste(&PARTS.each_ref())), &KNOWN[..5]))
+    (written == "description").then(|| {
+        (
+            format!("it has five parts; {}", lines_to_paste(&PARTS.each_ref())),
+            &KNOWN[..5],
+        )
+    })
 }
 
 fn items(entry: &Entry, part: &Part) -> Result<Vec<Text>> {
     let tokens = entry.value("\"..\"")?;
     let items = Text::parse_list(tokens, part.name)?;
     if items.is_empty() {
-        return Err(error_on(stream(tokens), format!("`{}` is an empty list; write {}", part.name, part.purpose)));
+        return Err(error_on(
+            stream(tokens),
+            format!("`{}` is an empty list; write {}", part.name, part.purpose),
+        ));
     }
     Ok(items)
 }
@@ -169,11 +196,18 @@ fn rename_rule(entry: &Entry) -> Result<RenameRule> {
 
 fn seconds(tokens: &[TokenTree]) -> Result<TokenStream> {
     match options::literal(tokens) {
-        Some(syn::Lit::Int(number)) if number.base10_parse::<u64>().is_ok_and(|seconds| seconds > 0) => {
+        Some(syn::Lit::Int(number))
+            if number
+                .base10_parse::<u64>()
+                .is_ok_and(|seconds| seconds > 0) =>
+        {
             Ok(stream(tokens))
         }
         None if !options::is_punct(&tokens[0], '-') => Ok(stream(tokens)),
-        _ => Err(error_on(stream(tokens), "`timeout_secs` takes a whole number of seconds, at least 1")),
+        _ => Err(error_on(
+            stream(tokens),
+            "`timeout_secs` takes a whole number of seconds, at least 1",
+        )),
     }
 }
 
@@ -181,7 +215,10 @@ fn lints(entry: &Entry) -> Result<Vec<Ident>> {
     let names = options::split_at_commas(entry.list("long_description")?);
     let idents = names.iter().map(|name| match name.as_slice() {
         [TokenTree::Ident(lint)] => Ok(lint.clone()),
-        _ => Err(error_on(stream(name), "write the lint's bare name, as in `allow(long_description)`")),
+        _ => Err(error_on(
+            stream(name),
+            "write the lint's bare name, as in `allow(long_description)`",
+        )),
     });
     idents.collect()
 }
@@ -191,6 +228,10 @@ fn crate_path(tokens: &[TokenTree]) -> Result<TokenStream> {
         Some(syn::Lit::Str(path)) => path.parse(),
         _ => syn::parse2(stream(tokens)),
     };
-    path.map(ToTokens::into_token_stream)
-        .map_err(|_| error_on(stream(tokens), "`crate` takes the path to toolspec, as in `crate = ::my_toolspec`"))
+    path.map(ToTokens::into_token_stream).map_err(|_| {
+        error_on(
+            stream(tokens),
+            "`crate` takes the path to toolspec, as in `crate = ::my_toolspec`",
+        )
+    })
 }

@@ -21,7 +21,11 @@ impl Errors {
 
     /// The errors, or without any, what `expand` gives.
     pub(crate) fn or_else(self, expand: impl FnOnce() -> TokenStream) -> TokenStream {
-        if self.0.is_empty() { expand() } else { self.0.iter().map(Error::to_compile_error).collect() }
+        if self.0.is_empty() {
+            expand()
+        } else {
+            self.0.iter().map(Error::to_compile_error).collect()
+        }
     }
 }
 

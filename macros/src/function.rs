@@ -18,13 +18,20 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let head = stream(&tokens[..tokens.len().saturating_sub(1)]);
     let head = parse_head.parse2(head);
     // Flat arguments are what a model handles best, however many there are.
-    if head.as_ref().is_ok_and(|(_, signature)| signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS) {
+    if head
+        .as_ref()
+        .is_ok_and(|(_, signature)| signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS)
+    {
         output = quote::quote!(#[allow(clippy::too_many_arguments)] #output);
     }
     output.extend(match head {
         _ if toolset::has_registered(&options) => TokenStream::new(),
         Ok((attrs, signature)) => register(options, Span::call_site(), &attrs, &signature, None),
-        Err(_) => error(Span::call_site(), "`#[tool]` goes on an `async fn` that has a body").into_compile_error(),
+        Err(_) => error(
+            Span::call_site(),
+            "`#[tool]` goes on an `async fn` that has a body",
+        )
+        .into_compile_error(),
     });
     output
 }
@@ -52,7 +59,9 @@ fn parse_head(input: ParseStream) -> syn::Result<(Vec<Attribute>, Signature)> {
 /// Rust allows neither doc comments nor `#[arg]` on a parameter. This works on tokens, so that a
 /// signature that does not parse still reaches the editor.
 fn without_argument_attributes(token: &TokenTree) -> TokenTree {
-    let TokenTree::Group(parameters) = token else { return token.clone() };
+    let TokenTree::Group(parameters) = token else {
+        return token.clone();
+    };
     if parameters.delimiter() != Delimiter::Parenthesis {
         return token.clone();
     }
@@ -71,7 +80,11 @@ fn without_argument_attributes(token: &TokenTree) -> TokenTree {
 
 fn is_ours(attribute: &TokenTree) -> bool {
     match attribute {
-        TokenTree::Group(group) => group.stream().into_iter().next().is_some_and(|first| is_ours(&first)),
+        TokenTree::Group(group) => group
+            .stream()
+            .into_iter()
+            .next()
+            .is_some_and(|first| is_ours(&first)),
         TokenTree::Ident(name) => name == "doc" || name == "arg",
         _ => false,
     }

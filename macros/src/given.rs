@@ -29,14 +29,20 @@ impl Given {
         };
         let value = match options::literal(unsigned) {
             Some(Lit::Int(number)) => Known::Number(format!("{sign}{}", number.base10_digits())),
-            Some(Lit::Float(number)) => {
-                number.base10_parse::<f64>().map_or(Known::Opaque, |number| Known::Number(format!("{sign}{number:?}")))
-            }
+            Some(Lit::Float(number)) => number
+                .base10_parse::<f64>()
+                .map_or(Known::Opaque, |number| {
+                    Known::Number(format!("{sign}{number:?}"))
+                }),
             Some(Lit::Str(text)) => Known::Text(text.value()),
-            _ => options::items(tokens)
-                .map_or(Known::Opaque, |items| Known::List(items.iter().map(|item| Self::parse(item)).collect())),
+            _ => options::items(tokens).map_or(Known::Opaque, |items| {
+                Known::List(items.iter().map(|item| Self::parse(item)).collect())
+            }),
         };
-        Self { tokens: stream(tokens), value }
+        Self {
+            tokens: stream(tokens),
+            value,
+        }
     }
 
     pub(crate) fn number(&self) -> Option<&str> {

@@ -30,11 +30,19 @@ pub(crate) struct Options {
 pub(crate) type Advice = fn(&str) -> Option<(String, &'static [&'static str])>;
 
 impl Options {
-    pub(crate) fn parse(tokens: TokenStream, known: &[&'static str], advice: Advice, errors: &mut Errors) -> Self {
+    pub(crate) fn parse(
+        tokens: TokenStream,
+        known: &[&'static str],
+        advice: Advice,
+        errors: &mut Errors,
+    ) -> Self {
         let mut options = Self::default();
         for mut tokens in split_at_commas(tokens) {
             while let Some(at) = next_option(&tokens) {
-                errors.push(error(tokens[at].span(), format!("add a comma before `{}`", tokens[at])));
+                errors.push(error(
+                    tokens[at].span(),
+                    format!("add a comma before `{}`", tokens[at]),
+                ));
                 let rest = tokens.split_off(at);
                 options.add(std::mem::replace(&mut tokens, rest), known, advice, errors);
             }
@@ -43,13 +51,22 @@ impl Options {
         options
     }
 
-    fn add(&mut self, mut tokens: Vec<TokenTree>, known: &[&'static str], advice: Advice, errors: &mut Errors) {
+    fn add(
+        &mut self,
+        mut tokens: Vec<TokenTree>,
+        known: &[&'static str],
+        advice: Advice,
+        errors: &mut Errors,
+    ) {
         let rest = tokens.split_off(1);
         let ident = match unwrap_groups(tokens).swap_remove(0) {
             TokenTree::Ident(ident) => ident,
             other => {
                 self.attempted.extend(known);
-                return errors.push(error(other.span(), format!("name this option, as in `{} = ..`", known[0])));
+                return errors.push(error(
+                    other.span(),
+                    format!("name this option, as in `{} = ..`", known[0]),
+                ));
             }
         };
         let written = ident.to_string();
@@ -63,7 +80,10 @@ impl Options {
             } else {
                 format!("the options are `{}`", known.join("`, `"))
             };
-            return errors.push(error(ident.span(), format!("unknown option `{written}`; {message}")));
+            return errors.push(error(
+                ident.span(),
+                format!("unknown option `{written}`; {message}"),
+            ));
         };
         if self.mentions_exactly(name) {
             let remedy = if matches!(name, "use_when" | "not_for" | "gotcha" | "scopes") {
@@ -71,17 +91,25 @@ impl Options {
             } else {
                 "keep one".into()
             };
-            return errors.push(error(ident.span(), format!("`{name}` is repeated; {remedy}")));
+            return errors.push(error(
+                ident.span(),
+                format!("`{name}` is repeated; {remedy}"),
+            ));
         }
         let form = match rest.as_slice() {
             [] => Form::Flag,
-            [TokenTree::Group(list)] if list.delimiter() == Delimiter::Parenthesis => Form::List(list.stream()),
+            [TokenTree::Group(list)] if list.delimiter() == Delimiter::Parenthesis => {
+                Form::List(list.stream())
+            }
             [equals, value @ ..] if is_punct(equals, '=') && !value.is_empty() => {
                 Form::Value(unwrap_groups(value.to_vec()))
             }
             [other, ..] => {
                 self.attempted.push(name);
-                return errors.push(error(other.span(), format!("write `{name} = ` and then its value")));
+                return errors.push(error(
+                    other.span(),
+                    format!("write `{name} = ` and then its value"),
+                ));
             }
         };
         self.entries.push(Entry { ident, name, form });
@@ -121,9 +149,14 @@ impl Entry {
 
     pub(crate) fn literal<T: FromMeta>(&self, sample: &str) -> Result<T> {
         let tokens = self.value(sample)?;
-        literal(tokens).and_then(|literal| T::from_value(&literal).ok()).ok_or_else(|| {
-            error_on(stream(tokens), format!("`{0}` takes a literal, as in `{0} = {sample}`", self.name))
-        })
+        literal(tokens)
+            .and_then(|literal| T::from_value(&literal).ok())
+            .ok_or_else(|| {
+                error_on(
+                    stream(tokens),
+                    format!("`{0}` takes a literal, as in `{0} = {sample}`", self.name),
+                )
+            })
     }
 
     fn misuse(&self, right: &str) -> syn::Error {
@@ -134,9 +167,9 @@ impl Entry {
 pub(crate) fn literal(tokens: &[TokenTree]) -> Option<syn::Lit> {
     match tokens {
         [TokenTree::Literal(literal)] => Some(syn::Lit::new(literal.clone())),
-        [TokenTree::Ident(word)] if word == "true" || word == "false" => {
-            Some(syn::Lit::Bool(syn::LitBool::new(word == "true", word.span())))
-        }
+        [TokenTree::Ident(word)] if word == "true" || word == "false" => Some(syn::Lit::Bool(
+            syn::LitBool::new(word == "true", word.span()),
+        )),
         _ => None,
     }
 }
@@ -144,9 +177,12 @@ pub(crate) fn literal(tokens: &[TokenTree]) -> Option<syn::Lit> {
 /// The items of `[a, b]`.
 pub(crate) fn items(tokens: &[TokenTree]) -> Option<Vec<Vec<TokenTree>>> {
     match tokens {
-        [TokenTree::Group(list)] if list.delimiter() == Delimiter::Bracket => {
-            Some(split_at_commas(list.stream()).into_iter().map(unwrap_groups).collect())
-        }
+        [TokenTree::Group(list)] if list.delimiter() == Delimiter::Bracket => Some(
+            split_at_commas(list.stream())
+                .into_iter()
+                .map(unwrap_groups)
+                .collect(),
+        ),
         _ => None,
     }
 }
@@ -162,7 +198,9 @@ pub(crate) fn is_punct(token: &TokenTree, symbol: char) -> bool {
 /// Removes the invisible groups that `macro_rules!` puts around a fragment.
 pub(crate) fn unwrap_groups(tokens: Vec<TokenTree>) -> Vec<TokenTree> {
     match tokens.as_slice() {
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::None && !group.stream().is_empty() => {
+        [TokenTree::Group(group)]
+            if group.delimiter() == Delimiter::None && !group.stream().is_empty() =>
+        {
             unwrap_groups(group.stream().into_iter().collect())
         }
         _ => tokens,
@@ -172,7 +210,9 @@ pub(crate) fn unwrap_groups(tokens: Vec<TokenTree>) -> Vec<TokenTree> {
 /// The non-empty runs of tokens between commas.
 pub(crate) fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
     let tokens: Vec<_> = tokens.into_iter().collect();
-    let runs = tokens.split(|token| is_punct(token, ',')).filter(|run| !run.is_empty());
+    let runs = tokens
+        .split(|token| is_punct(token, ','))
+        .filter(|run| !run.is_empty());
     runs.map(|run| unwrap_groups(run.to_vec())).collect()
 }
 
@@ -182,12 +222,19 @@ fn next_option(tokens: &[TokenTree]) -> Option<usize> {
         [TokenTree::Ident(_), TokenTree::Punct(equals), ..] => {
             equals.as_char() == '=' && equals.spacing() == Spacing::Alone
         }
-        [TokenTree::Ident(_)] => matches!(tokens[at - 1], TokenTree::Literal(_) | TokenTree::Group(_)),
+        [TokenTree::Ident(_)] => {
+            matches!(tokens[at - 1], TokenTree::Literal(_) | TokenTree::Group(_))
+        }
         _ => false,
     })
 }
 
 fn nearest(written: &str, known: &[&'static str]) -> Option<&'static str> {
-    let scored = known.iter().map(|name| (strsim::jaro_winkler(&written.to_lowercase(), name), *name));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = known
+        .iter()
+        .map(|name| (strsim::jaro_winkler(&written.to_lowercase(), name), *name));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }

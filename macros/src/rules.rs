@@ -10,8 +10,8 @@ use crate::options::{Entry, Options};
 use crate::text::Text;
 
 const KNOWN: &[&str] = &[
-    "min", "max", "min_len", "max_len", "pattern", "example", "default", "each", "rename", "secret", "nullable",
-    "flatten",
+    "min", "max", "min_len", "max_len", "pattern", "example", "default", "each", "rename",
+    "secret", "nullable", "flatten",
 ];
 /// How many of [`KNOWN`] `each(..)` takes.
 const FOR_ITEMS: usize = 6;
@@ -42,7 +42,10 @@ impl Rules {
 
     fn parse_from(tokens: TokenStream, known: &[&'static str], errors: &mut Errors) -> Self {
         let options = Options::parse(tokens, known, advice, errors);
-        let mut rules = Self { attempted: options.attempted, ..Self::default() };
+        let mut rules = Self {
+            attempted: options.attempted,
+            ..Self::default()
+        };
         for entry in options.entries {
             let result = rules.set(&entry, errors);
             errors.handle(result);
@@ -57,11 +60,17 @@ impl Rules {
             "max" => self.max = Some(number(entry)?),
             "min_len" => self.min_len = Some(length(entry)?),
             "max_len" => self.max_len = Some(length(entry)?),
-            "pattern" => self.pattern = Some(Text::parse(entry.value("\"^[a-z]+$\"")?, entry.name)?),
+            "pattern" => {
+                self.pattern = Some(Text::parse(entry.value("\"^[a-z]+$\"")?, entry.name)?)
+            }
             "example" => self.example = Some(Given::parse(entry.value("\"q3-report\"")?)),
             "default" => self.default = Some(Given::parse(entry.value("50")?)),
             "each" => {
-                self.each = Some(Box::new(Self::parse_from(entry.list("min_len = 1")?, &KNOWN[..FOR_ITEMS], errors)))
+                self.each = Some(Box::new(Self::parse_from(
+                    entry.list("min_len = 1")?,
+                    &KNOWN[..FOR_ITEMS],
+                    errors,
+                )))
             }
             "rename" => self.rename = Some(wire_name(entry)?),
             "secret" => self.secret = entry.flag()?,
@@ -80,7 +89,9 @@ impl Rules {
 fn advice(written: &str) -> Option<(String, &'static [&'static str])> {
     let advice = match written {
         "description" | "doc" => "describe the argument in a `///` comment above it",
-        "required" | "optional" => "an argument is required unless it is an `Option` or has a `default`",
+        "required" | "optional" => {
+            "an argument is required unless it is an `Option` or has a `default`"
+        }
         _ => return None,
     };
     Some((advice.into(), &["doc"]))
@@ -90,14 +101,23 @@ fn number(entry: &Entry) -> Result<Given> {
     let given = Given::parse(entry.value("1")?);
     match given.value {
         Known::Number(_) | Known::Opaque => Ok(given),
-        _ => Err(error_on(given.tokens, format!("`{0}` takes a number, as in `{0} = 1`", entry.name))),
+        _ => Err(error_on(
+            given.tokens,
+            format!("`{0}` takes a number, as in `{0} = 1`", entry.name),
+        )),
     }
 }
 
 fn length(entry: &Entry) -> Result<Given> {
     let given = number(entry)?;
-    if given.number().is_some_and(|digits| digits.parse::<u64>().is_err()) {
-        return Err(error_on(given.tokens, format!("`{}` takes a whole number, 0 or more", entry.name)));
+    if given
+        .number()
+        .is_some_and(|digits| digits.parse::<u64>().is_err())
+    {
+        return Err(error_on(
+            given.tokens,
+            format!("`{}` takes a whole number, 0 or more", entry.name),
+        ));
     }
     Ok(given)
 }
@@ -105,7 +125,10 @@ fn length(entry: &Entry) -> Result<Given> {
 fn wire_name(entry: &Entry) -> Result<LitStr> {
     let name: LitStr = entry.literal("\"baseName\"")?;
     if name.value().trim().is_empty() {
-        return Err(error(name.span(), "`rename` is blank; write the name that the model should use"));
+        return Err(error(
+            name.span(),
+            "`rename` is blank; write the name that the model should use",
+        ));
     }
     Ok(name)
 }

@@ -18,7 +18,10 @@ impl Text {
         let literal = match options::literal(tokens) {
             Some(syn::Lit::Str(text)) => Some(text.value()),
             None if options::items(tokens).is_some() => {
-                return Err(error_on(stream(tokens), format!("`{option}` takes one text here, not a list")));
+                return Err(error_on(
+                    stream(tokens),
+                    format!("`{option}` takes one text here, not a list"),
+                ));
             }
             None if syn::parse2::<syn::Expr>(stream(tokens)).is_ok() => None,
             _ => {
@@ -26,7 +29,11 @@ impl Text {
                 return Err(error_on(stream(tokens), message));
             }
         };
-        Ok(Self { tokens: stream(tokens), span: tokens[0].span(), literal })
+        Ok(Self {
+            tokens: stream(tokens),
+            span: tokens[0].span(),
+            literal,
+        })
     }
 
     /// One text, or a list of them.
@@ -39,7 +46,12 @@ impl Text {
 
     /// The targets of ``[`path`]`` links. The catalog resolves `tool@name`, and links in consts.
     pub(crate) fn links(&self) -> impl Iterator<Item = &str> {
-        let starts = self.literal.as_deref().unwrap_or_default().split("[`").skip(1);
+        let starts = self
+            .literal
+            .as_deref()
+            .unwrap_or_default()
+            .split("[`")
+            .skip(1);
         starts
             .filter_map(|rest| rest.split_once("`]"))
             .filter(|(_, after)| !after.starts_with('('))
@@ -50,12 +62,22 @@ impl Text {
 /// A link's target as a path that points at the literal holding it, unless it is no path.
 pub(crate) fn link_path(target: &str, span: Span) -> Option<TokenStream> {
     let path = syn::parse_str::<syn::Path>(target.trim_end_matches("()")).ok()?;
-    if path.segments.iter().any(|segment| !segment.arguments.is_none()) {
+    if path
+        .segments
+        .iter()
+        .any(|segment| !segment.arguments.is_none())
+    {
         return None;
     }
     let root = path.leading_colon;
-    let mut segments: Vec<Ident> = path.segments.into_iter().map(|segment| segment.ident).collect();
-    segments.iter_mut().for_each(|segment| segment.set_span(span));
+    let mut segments: Vec<Ident> = path
+        .segments
+        .into_iter()
+        .map(|segment| segment.ident)
+        .collect();
+    segments
+        .iter_mut()
+        .for_each(|segment| segment.set_span(span));
     // `unused_qualifications` would offer to cut the literal, unless a segment is a macro's.
     if let [first, _, ..] = segments.as_mut_slice() {
         first.set_span(generated_at(span));

@@ -37,18 +37,26 @@ impl Caller {
 
     /// A known user, without scopes so far.
     pub fn named(user: impl Into<String>) -> Self {
-        Self(Arc::new(Inner { user: Some(user.into()), ..Inner::default() }))
+        Self(Arc::new(Inner {
+            user: Some(user.into()),
+            ..Inner::default()
+        }))
     }
 
     /// Whoever started the process. The owner has every scope.
     pub fn owner() -> Self {
-        Self(Arc::new(Inner { is_owner: true, ..Inner::default() }))
+        Self(Arc::new(Inner {
+            is_owner: true,
+            ..Inner::default()
+        }))
     }
 
     /// Grants more scopes.
     #[must_use]
     pub fn with_scopes<S: Into<String>>(mut self, scopes: impl IntoIterator<Item = S>) -> Self {
-        Arc::make_mut(&mut self.0).scopes.extend(scopes.into_iter().map(Into::into));
+        Arc::make_mut(&mut self.0)
+            .scopes
+            .extend(scopes.into_iter().map(Into::into));
         self
     }
 
@@ -85,6 +93,10 @@ impl Caller {
 
     /// For the log.
     pub(crate) fn label(&self) -> &str {
-        self.user().unwrap_or(if self.0.is_owner { "owner" } else { "anonymous" })
+        self.user().unwrap_or(if self.0.is_owner {
+            "owner"
+        } else {
+            "anonymous"
+        })
     }
 }

@@ -53,7 +53,10 @@ pub struct Media {
 
 impl Media {
     fn new(bytes: &[u8], mime_type: String) -> Self {
-        Self { base64: BASE64_STANDARD.encode(bytes), mime_type }
+        Self {
+            base64: BASE64_STANDARD.encode(bytes),
+            mime_type,
+        }
     }
 }
 
@@ -65,22 +68,43 @@ impl Content {
 
     /// An image, from its raw bytes.
     pub fn image(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
-        Self(vec![Block::Image(Media::new(bytes.as_ref(), mime_type.into()))])
+        Self(vec![Block::Image(Media::new(
+            bytes.as_ref(),
+            mime_type.into(),
+        ))])
     }
 
     /// A sound, from its raw bytes.
     pub fn audio(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
-        Self(vec![Block::Audio(Media::new(bytes.as_ref(), mime_type.into()))])
+        Self(vec![Block::Audio(Media::new(
+            bytes.as_ref(),
+            mime_type.into(),
+        ))])
     }
 
     /// A text file, embedded.
-    pub fn resource(uri: impl Into<String>, text: impl Into<String>, mime_type: impl Into<String>) -> Self {
-        Self(vec![Block::Resource { uri: uri.into(), mime_type: mime_type.into(), text: text.into() }])
+    pub fn resource(
+        uri: impl Into<String>,
+        text: impl Into<String>,
+        mime_type: impl Into<String>,
+    ) -> Self {
+        Self(vec![Block::Resource {
+            uri: uri.into(),
+            mime_type: mime_type.into(),
+            text: text.into(),
+        }])
     }
 
     /// A binary file, embedded, from its raw bytes.
-    pub fn blob(uri: impl Into<String>, bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
-        Self(vec![Block::Blob { uri: uri.into(), media: Media::new(bytes.as_ref(), mime_type.into()) }])
+    pub fn blob(
+        uri: impl Into<String>,
+        bytes: impl AsRef<[u8]>,
+        mime_type: impl Into<String>,
+    ) -> Self {
+        Self(vec![Block::Blob {
+            uri: uri.into(),
+            media: Media::new(bytes.as_ref(), mime_type.into()),
+        }])
     }
 
     /// This content, then `more`.
@@ -110,7 +134,10 @@ impl Block {
             Self::Image(media) | Self::Audio(media) => {
                 format!("[{} content, which cannot be shown here]", media.mime_type)
             }
-            Self::Blob { uri, media } => format!("[{uri}: {} content, which cannot be shown here]", media.mime_type),
+            Self::Blob { uri, media } => format!(
+                "[{uri}: {} content, which cannot be shown here]",
+                media.mime_type
+            ),
         }
     }
 }

@@ -118,19 +118,31 @@ struct Reporter {
 impl CallContext {
     /// The context of a new call, with an id of its own.
     pub fn new(caller: Caller) -> Self {
-        Self { caller, call_id: unique_id(), history: None, progress: None, cancellation: CancellationToken::new() }
+        Self {
+            caller,
+            call_id: unique_id(),
+            history: None,
+            progress: None,
+            cancellation: CancellationToken::new(),
+        }
     }
 
     /// Uses the id that a platform gave the call.
     #[must_use]
     pub fn with_call_id(self, call_id: impl Into<String>) -> Self {
-        Self { call_id: call_id.into(), ..self }
+        Self {
+            call_id: call_id.into(),
+            ..self
+        }
     }
 
     /// Adds the recent conversation, oldest turn first.
     #[must_use]
     pub fn with_history(self, turns: impl IntoIterator<Item = Turn>) -> Self {
-        Self { history: Some(turns.into_iter().collect()), ..self }
+        Self {
+            history: Some(turns.into_iter().collect()),
+            ..self
+        }
     }
 
     /// Sends progress to `send`. Without it, reports are dropped.
@@ -139,9 +151,14 @@ impl CallContext {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let reporter =
-            Reporter { last: Mutex::new(f64::NEG_INFINITY), send: Box::new(move |progress| Box::pin(send(progress))) };
-        Self { progress: Some(Arc::new(reporter)), ..self }
+        let reporter = Reporter {
+            last: Mutex::new(f64::NEG_INFINITY),
+            send: Box::new(move |progress| Box::pin(send(progress))),
+        };
+        Self {
+            progress: Some(Arc::new(reporter)),
+            ..self
+        }
     }
 
     /// Who is calling.
@@ -178,12 +195,18 @@ impl CallContext {
     /// Tells the client how far the tool is. As MCP requires, a `done` that is not finite or does
     /// not rise is dropped.
     pub async fn progress(&self, done: f64, total: Option<f64>, message: &str) {
-        let Some(reporter) = &self.progress else { return };
+        let Some(reporter) = &self.progress else {
+            return;
+        };
         let mut last = reporter.last.lock().await;
         if done.is_finite() && done > *last {
             *last = done;
-            (reporter.send)(Progress { done, total: total.filter(|total| total.is_finite()), message: message.into() })
-                .await;
+            (reporter.send)(Progress {
+                done,
+                total: total.filter(|total| total.is_finite()),
+                message: message.into(),
+            })
+            .await;
         }
     }
 }

@@ -70,12 +70,16 @@ impl ToolError {
         expected: impl AsRef<str>,
         example: impl Serialize,
     ) -> Self {
-        let [got, example] = [serde_json::to_value(got), serde_json::to_value(example)].map(Result::unwrap_or_default);
+        let [got, example] = [serde_json::to_value(got), serde_json::to_value(example)]
+            .map(Result::unwrap_or_default);
         Self::invalid_value(field.as_ref(), Some(&got), expected.as_ref(), &example)
     }
 
     fn invalid_value(field: &str, got: Option<&Value>, expected: &str, example: &Value) -> Self {
-        let mut error = Self::of(ErrorKind::InvalidArguments, invalid_line(field, got, expected, example));
+        let mut error = Self::of(
+            ErrorKind::InvalidArguments,
+            invalid_line(field, got, expected, example),
+        );
         error.0.field = Some((field.into(), expected.into()));
         error
     }
@@ -98,7 +102,12 @@ impl ToolError {
     }
 
     pub(crate) fn of(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Inner { kind, message, field: None, cause: None }))
+        Self(Box::new(Inner {
+            kind,
+            message,
+            field: None,
+            cause: None,
+        }))
     }
 
     pub(crate) fn invalid_field(&self) -> Option<&str> {
@@ -106,8 +115,14 @@ impl ToolError {
     }
 
     /// The same refusal for a secret: without its value, and with `placeholder` as the example.
-    pub(crate) fn without_value(self, placeholder: Option<Value>, hide: impl FnOnce(String) -> String) -> Self {
-        let Some((field, expected)) = &self.0.field else { return self };
+    pub(crate) fn without_value(
+        self,
+        placeholder: Option<Value>,
+        hide: impl FnOnce(String) -> String,
+    ) -> Self {
+        let Some((field, expected)) = &self.0.field else {
+            return self;
+        };
         Self::invalid_value(
             field,
             None,
@@ -127,12 +142,17 @@ impl ToolError {
     }
 
     fn inside(error: &(dyn Error + 'static)) -> Option<Self> {
-        anyhow::Chain::new(error).find_map(|link| link.downcast_ref::<Self>()).cloned()
+        anyhow::Chain::new(error)
+            .find_map(|link| link.downcast_ref::<Self>())
+            .cloned()
     }
 }
 
 pub(crate) fn describe_chain(error: &(dyn Error + 'static)) -> String {
-    anyhow::Chain::new(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    anyhow::Chain::new(error)
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ")
 }
 
 impl fmt::Display for ToolError {
@@ -150,7 +170,10 @@ impl Error for ToolError {
 /// A `ToolError` inside, also one given as context, reaches the model. Anything else is internal.
 impl From<anyhow::Error> for ToolError {
     fn from(error: anyhow::Error) -> Self {
-        let inner = error.downcast_ref::<Self>().cloned().or_else(|| Self::inside(error.as_ref()));
+        let inner = error
+            .downcast_ref::<Self>()
+            .cloned()
+            .or_else(|| Self::inside(error.as_ref()));
         inner.unwrap_or_else(|| Self::internal(error))
     }
 }
@@ -198,7 +221,11 @@ impl BuildError {
     }
 
     pub(crate) fn unless_empty(faults: Vec<String>) -> Result<(), Self> {
-        if faults.is_empty() { Ok(()) } else { Err(Self(faults)) }
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Self(faults))
+        }
     }
 }
 

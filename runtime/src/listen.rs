@@ -23,7 +23,11 @@ const BODY_TIME: Duration = Duration::from_secs(30);
 const SKIPPING_TIME: Duration = Duration::from_secs(1);
 
 /// `give_up` is first polled at the stop signal. If it ends before the requests do, so does this.
-pub(crate) async fn serve(listener: TcpListener, router: Router, give_up: impl Future<Output = ()>) -> io::Result<()> {
+pub(crate) async fn serve(
+    listener: TcpListener,
+    router: Router,
+    give_up: impl Future<Output = ()>,
+) -> io::Result<()> {
     let _watchdog = Watchdog::start();
     let (signal, stopping) = (os::stop_signal()?, CancellationToken::new());
     let port = Port {
@@ -59,7 +63,10 @@ impl Listener for Port {
 
     async fn accept(&mut self) -> (TcpStream, SocketAddr) {
         if let Some(listener) = &mut self.listener
-            && let Some((stream, peer)) = self.stopping.run_until_cancelled(Listener::accept(listener)).await
+            && let Some((stream, peer)) = self
+                .stopping
+                .run_until_cancelled(Listener::accept(listener))
+                .await
         {
             // Progress is many small writes.
             let _ = stream.set_nodelay(true);
@@ -69,7 +76,13 @@ impl Listener for Port {
             let accepted: Vec<_> = std::iter::from_fn(|| listener.accept().ok()).collect();
             drop(listener);
             let adopt = |(stream, peer): (std::net::TcpStream, _)| {
-                Some((stream.set_nonblocking(true).and_then(|()| TcpStream::from_std(stream)).ok()?, peer))
+                Some((
+                    stream
+                        .set_nonblocking(true)
+                        .and_then(|()| TcpStream::from_std(stream))
+                        .ok()?,
+                    peer,
+                ))
             };
             self.waiting = accepted.into_iter().filter_map(adopt).collect();
         }
@@ -90,16 +103,32 @@ pub(crate) async fn read_body(body: Body, max_bytes: usize) -> Result<Bytes, (St
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     let read = async {
         while !is_too_large && let Some(chunk) = chunks.next().await {
-            bytes.extend_from_slice(&chunk.map_err(|_| (StatusCode::BAD_REQUEST, "The body ended early.".to_owned()))?);
+            bytes.extend_from_slice(
+                &chunk
+                    .map_err(|_| (StatusCode::BAD_REQUEST, "The body ended early.".to_owned()))?,
+            );
             is_too_large = bytes.len() > max_bytes;
         }
         Ok(())
     };
-    let too_slow = |_| (StatusCode::REQUEST_TIMEOUT, "The body took over 30 seconds.".to_owned());
-    tokio::time::timeout(BODY_TIME, read).await.map_err(too_slow)??;
+    let too_slow = |_| {
+        (
+            StatusCode::REQUEST_TIMEOUT,
+            "The body took over 30 seconds.".to_owned(),
+        )
+    };
+    tokio::time::timeout(BODY_TIME, read)
+        .await
+        .map_err(too_slow)??;
     if is_too_large {
-        let _ = tokio::time::timeout(SKIPPING_TIME, async { while let Some(Ok(_)) = chunks.next().await {} }).await;
-        return Err((StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over the limit of {} MiB.", max_bytes >> 20)));
+        let _ = tokio::time::timeout(SKIPPING_TIME, async {
+            while let Some(Ok(_)) = chunks.next().await {}
+        })
+        .await;
+        return Err((
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("The body is over the limit of {} MiB.", max_bytes >> 20),
+        ));
     }
     Ok(bytes.into())
 }

@@ -14,10 +14,16 @@ pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()> + Send + 'sta
     #[cfg(unix)]
     let (mut first, mut second) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
+        (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        )
     };
     #[cfg(windows)]
-    let (mut first, mut second) = (tokio::signal::windows::ctrl_break()?, tokio::signal::windows::ctrl_c()?);
+    let (mut first, mut second) = (
+        tokio::signal::windows::ctrl_break()?,
+        tokio::signal::windows::ctrl_c()?,
+    );
     Ok(async move {
         tokio::select! {
             _ = first.recv() => {}
@@ -27,7 +33,10 @@ pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()> + Send + 'sta
 }
 
 #[cfg(feature = "mcp")]
-#[expect(unsafe_code, reason = "the standard library cannot redirect the standard streams")]
+#[expect(
+    unsafe_code,
+    reason = "the standard library cannot redirect the standard streams"
+)]
 mod streams {
     use std::fs::File;
     use std::io::{self, Read};
@@ -46,9 +55,15 @@ mod streams {
         use tokio::net::unix::pipe;
 
         let copy = |stream: BorrowedFd| stream.try_clone_to_owned().map(File::from);
-        let (input, output, log) =
-            (copy(io::stdin().as_fd())?, copy(io::stdout().as_fd())?, copy(io::stderr().as_fd())?);
-        for (source, target) in [(&File::open("/dev/null")?, libc::STDIN_FILENO), (&log, libc::STDOUT_FILENO)] {
+        let (input, output, log) = (
+            copy(io::stdin().as_fd())?,
+            copy(io::stdout().as_fd())?,
+            copy(io::stderr().as_fd())?,
+        );
+        for (source, target) in [
+            (&File::open("/dev/null")?, libc::STDIN_FILENO),
+            (&log, libc::STDOUT_FILENO),
+        ] {
             // SAFETY: `source` is open, and `dup2` leaves the standard descriptor open throughout.
             if unsafe { libc::dup2(source.as_raw_fd(), target) } < 0 {
                 return Err(io::Error::last_os_error());
@@ -66,7 +81,9 @@ mod streams {
         };
         let socket = |file: File| {
             let socket = std::os::unix::net::UnixStream::from(OwnedFd::from(file));
-            socket.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(socket))
+            socket
+                .set_nonblocking(true)
+                .and_then(|()| tokio::net::UnixStream::from_std(socket))
         };
         let input: Input = match pollable(&input) {
             Some(kind) if kind.is_fifo() => Box::new(pipe::Receiver::from_file(input)?),
@@ -87,13 +104,26 @@ mod streams {
         use std::os::windows::io::{AsHandle, AsRawHandle, BorrowedHandle, IntoRawHandle};
 
         use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
-        use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};
+        use windows_sys::Win32::System::Console::{
+            STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle,
+        };
 
         let copy = |stream: BorrowedHandle| stream.try_clone_to_owned().map(File::from);
-        let (input, output) = (copy(io::stdin().as_handle())?, copy(io::stdout().as_handle())?);
+        let (input, output) = (
+            copy(io::stdin().as_handle())?,
+            copy(io::stdout().as_handle())?,
+        );
         let swaps = [
-            (STD_INPUT_HANDLE, io::stdin().as_raw_handle(), File::open("NUL")?),
-            (STD_OUTPUT_HANDLE, io::stdout().as_raw_handle(), copy(io::stderr().as_handle())?),
+            (
+                STD_INPUT_HANDLE,
+                io::stdin().as_raw_handle(),
+                File::open("NUL")?,
+            ),
+            (
+                STD_OUTPUT_HANDLE,
+                io::stdout().as_raw_handle(),
+                copy(io::stderr().as_handle())?,
+            ),
         ];
         for (stream, original, replacement) in swaps {
             // SAFETY: both handles are open, and the replacement is never closed.
@@ -105,7 +135,10 @@ mod streams {
                 return Err(io::Error::last_os_error());
             }
         }
-        Ok((read_on_a_thread(input), Box::new(tokio::fs::File::from_std(output))))
+        Ok((
+            read_on_a_thread(input),
+            Box::new(tokio::fs::File::from_std(output)),
+        ))
     }
 
     /// A plain thread, because the runtime waits for its blocking pool when it shuts down, and this

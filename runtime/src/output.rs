@@ -33,20 +33,30 @@ impl Output {
     pub fn text(&self) -> String {
         match self.content.blocks() {
             [only] => only.to_text(),
-            blocks => blocks.iter().map(Block::to_text).collect::<Vec<_>>().join("\n"),
+            blocks => blocks
+                .iter()
+                .map(Block::to_text)
+                .collect::<Vec<_>>()
+                .join("\n"),
         }
     }
 
     /// Going by way of the text keeps the fields' order, and an `f32`'s digits.
     fn from_json(text: serde_json::Result<String>) -> Result<Self, ToolError> {
         let text = text?;
-        Ok(Self { structured: Some(serde_json::from_str(&text)?), content: Content::text(text) })
+        Ok(Self {
+            structured: Some(serde_json::from_str(&text)?),
+            content: Content::text(text),
+        })
     }
 }
 
 impl From<Content> for Output {
     fn from(content: Content) -> Self {
-        Self { content, structured: None }
+        Self {
+            content,
+            structured: None,
+        }
     }
 }
 

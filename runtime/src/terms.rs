@@ -4,11 +4,12 @@
 use rust_stemmers::{Algorithm, Stemmer};
 
 const STOP_WORDS: &[&str] = &[
-    "a", "about", "am", "an", "and", "any", "are", "as", "at", "be", "been", "by", "can", "could", "did", "do", "does",
-    "for", "from", "has", "have", "here", "how", "i", "if", "in", "into", "is", "it", "its", "m", "me", "my", "of",
-    "on", "or", "our", "please", "s", "should", "so", "t", "that", "the", "their", "them", "there", "these", "they",
-    "this", "those", "to", "us", "was", "we", "were", "what", "when", "where", "which", "who", "why", "will", "with",
-    "would", "you", "your",
+    "a", "about", "am", "an", "and", "any", "are", "as", "at", "be", "been", "by", "can", "could",
+    "did", "do", "does", "for", "from", "has", "have", "here", "how", "i", "if", "in", "into",
+    "is", "it", "its", "m", "me", "my", "of", "on", "or", "our", "please", "s", "should", "so",
+    "t", "that", "the", "their", "them", "there", "these", "they", "this", "those", "to", "us",
+    "was", "we", "were", "what", "when", "where", "which", "who", "why", "will", "with", "would",
+    "you", "your",
 ];
 
 /// Chinese, Japanese and Korean.
@@ -40,7 +41,12 @@ pub(crate) fn terms(text: &str) -> Vec<String> {
     for word in words(text) {
         if word.starts_with(is_unspaced) {
             let characters: Vec<_> = word.chars().collect();
-            terms.extend(characters.chunks(1).chain(characters.windows(2)).map(String::from_iter));
+            terms.extend(
+                characters
+                    .chunks(1)
+                    .chain(characters.windows(2))
+                    .map(String::from_iter),
+            );
         } else if STOP_WORDS.binary_search(&word.as_str()).is_err() {
             terms.push(stemmer.stem(&word).into());
         }
@@ -59,7 +65,10 @@ mod tests {
 
     #[test]
     fn words_are_split_and_stemmed_in_every_script() {
-        assert_eq!(terms("Listing the pullRequests of_team"), ["list", "pull", "request", "team"]);
+        assert_eq!(
+            terms("Listing the pullRequests of_team"),
+            ["list", "pull", "request", "team"]
+        );
         assert_eq!(terms("导出PDF"), ["导", "出", "导出", "pdf"]);
     }
 }

@@ -13,17 +13,26 @@ const LONGEST_STALL: Duration = Duration::from_millis(100);
 
 /// Runs until it is dropped.
 pub(crate) struct Watchdog(
-    #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "it keeps the thread going"))] Arc<AtomicWaker>,
+    #[cfg_attr(
+        not(feature = "mcp"),
+        expect(dead_code, reason = "it keeps the thread going")
+    )]
+    Arc<AtomicWaker>,
 );
 
 impl Watchdog {
     pub(crate) fn start() -> Self {
-        let (runtime, waiting) = (tokio::runtime::Handle::current(), Arc::<AtomicWaker>::default());
+        let (runtime, waiting) = (
+            tokio::runtime::Handle::current(),
+            Arc::<AtomicWaker>::default(),
+        );
         let watched = Arc::downgrade(&waiting);
         std::thread::spawn(move || {
             loop {
                 std::thread::sleep(LONGEST_STALL);
-                let Some(waiting) = watched.upgrade() else { return };
+                let Some(waiting) = watched.upgrade() else {
+                    return;
+                };
                 runtime.spawn(async move { waiting.wake() }.boxed());
             }
         });

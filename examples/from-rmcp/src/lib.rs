@@ -13,16 +13,29 @@ impl Stock {
 
     /// The items with at most `quantity` left.
     pub fn at_most(&self, quantity: u32) -> String {
-        self.0.iter().filter(|(_, left)| *left <= quantity).map(|(item, _)| *item).collect::<Vec<_>>().join(", ")
+        self.0
+            .iter()
+            .filter(|(_, left)| *left <= quantity)
+            .map(|(item, _)| *item)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
 /// The server's capabilities.
 pub fn info() -> ServerConfig {
-    ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+    ServerConfig::new(
+        ServerCapabilities::builder()
+            .enable_tools()
+            .enable_resources()
+            .build(),
+    )
 }
 
 /// The server's resources.
 pub fn resources() -> ListResourcesResult {
-    ListResourcesResult::with_all_items(vec![Resource::new("https://example.com/floor-plan.png", "floor plan")])
+    ListResourcesResult::with_all_items(vec![Resource::new(
+        "https://example.com/floor-plan.png",
+        "floor plan",
+    )])
 }

@@ -6,5 +6,9 @@ fn the_tools_match_the_lock_file_and_have_no_lints() {
         .args(["check", "--lock", "tools.lock.json", "--deny-warnings"])
         .output()
         .unwrap();
-    assert!(check.status.success(), "{}", String::from_utf8_lossy(&check.stdout));
+    assert!(
+        check.status.success(),
+        "{}",
+        String::from_utf8_lossy(&check.stdout)
+    );
 }

@@ -15,7 +15,12 @@ pub struct Ledger(Mutex<BTreeMap<(Tenant, u32), u64>>);
 impl Ledger {
     /// From tenants, order numbers and amounts.
     pub fn new(orders: impl IntoIterator<Item = (Tenant, u32, u64)>) -> Self {
-        Self(Mutex::new(orders.into_iter().map(|(tenant, order, cents)| ((tenant, order), cents)).collect()))
+        Self(Mutex::new(
+            orders
+                .into_iter()
+                .map(|(tenant, order, cents)| ((tenant, order), cents))
+                .collect(),
+        ))
     }
 
     /// One tenant's order numbers and amounts.
@@ -50,13 +55,18 @@ pub enum BillingError {
 impl From<BillingError> for ToolError {
     fn from(error: BillingError) -> Self {
         match error {
-            BillingError::UnknownOrder(order) => {
-                Self::new(format!("There is no order {order}. Ask the user for the number."))
+            BillingError::UnknownOrder(order) => Self::new(format!(
+                "There is no order {order}. Ask the user for the number."
+            )),
+            BillingError::TooMuch { left: 0, .. } => {
+                Self::new("The order is already refunded in full.")
             }
-            BillingError::TooMuch { left: 0, .. } => Self::new("The order is already refunded in full."),
-            BillingError::TooMuch { cents, left } => {
-                Self::invalid("cents", cents, format!("at most the {left} that are left"), left)
-            }
+            BillingError::TooMuch { cents, left } => Self::invalid(
+                "cents",
+                cents,
+                format!("at most the {left} that are left"),
+                left,
+            ),
         }
     }
 }
@@ -80,7 +90,11 @@ pub async fn refund_order(
     ledger: State<Ledger>,
 ) -> Result<u64, BillingError> {
     let mut orders = ledger.lock();
-    let left = orders.get_mut(&(tenant, order)).ok_or(BillingError::UnknownOrder(order))?;
-    *left = left.checked_sub(cents).ok_or(BillingError::TooMuch { cents, left: *left })?;
+    let left = orders
+        .get_mut(&(tenant, order))
+        .ok_or(BillingError::UnknownOrder(order))?;
+    *left = left
+        .checked_sub(cents)
+        .ok_or(BillingError::TooMuch { cents, left: *left })?;
     Ok(*left)
 }

@@ -33,18 +33,32 @@ pub struct Account {
     read_only
 )]
 async fn list_orders(tenant: Extension<Tenant>, ledger: State<Ledger>) -> String {
-    ledger.orders(&tenant).iter().map(|(order, cents)| format!("order {order}: {cents} cents\n")).collect()
+    ledger
+        .orders(&tenant)
+        .iter()
+        .map(|(order, cents)| format!("order {order}: {cents} cents\n"))
+        .collect()
 }
 
 /// The app: `/health` for everyone, and `/mcp` for accounts.
-pub fn app(accounts: Vec<Account>, ledger: Ledger, calls_a_minute: NonZeroU32) -> anyhow::Result<Router> {
+pub fn app(
+    accounts: Vec<Account>,
+    ledger: Ledger,
+    calls_a_minute: NonZeroU32,
+) -> anyhow::Result<Router> {
     let limiter = Arc::new(RateLimiter::keyed(Quota::per_minute(calls_a_minute)));
-    let rate_limit =
-        FilterLayer::new(move |call: ToolCall| match limiter.check_key(&call.context().user().map(String::from)) {
+    let rate_limit = FilterLayer::new(move |call: ToolCall| {
+        match limiter.check_key(&call.context().user().map(String::from)) {
             Ok(()) => Ok(call),
-            Err(_) => Err(ToolError::new("Too many calls. Wait a minute, then try again.")),
-        });
-    let registry = Registry::builder(tools!(crate, shop_billing)).state(ledger).layer(rate_limit).build()?;
+            Err(_) => Err(ToolError::new(
+                "Too many calls. Wait a minute, then try again.",
+            )),
+        }
+    });
+    let registry = Registry::builder(tools!(crate, shop_billing))
+        .state(ledger)
+        .layer(rate_limit)
+        .build()?;
     Ok(Router::new()
         .nest_service("/mcp", Http::new().service(registry)?)
         .layer(map_request_with_state(Arc::new(accounts), authenticate))
@@ -56,7 +70,10 @@ async fn authenticate(
     accounts: extract::State<Arc<Vec<Account>>>,
     mut request: Request,
 ) -> Result<Request, StatusCode> {
-    let key = request.headers().get("x-api-key").ok_or(StatusCode::UNAUTHORIZED)?;
+    let key = request
+        .headers()
+        .get("x-api-key")
+        .ok_or(StatusCode::UNAUTHORIZED)?;
     let account = accounts
         .iter()
         .find(|account| account.key.as_bytes().ct_eq(key.as_bytes()).into())

@@ -13,9 +13,16 @@ fn app() -> Router {
         caller: Caller::named(key).with_scopes(scopes.iter().copied()),
         tenant,
     };
-    let accounts = vec![account("manager", &["billing"], Tenant("north")), account("clerk", &[], Tenant("south"))];
-    shop::app(accounts, Ledger::new([(Tenant("north"), 1, 4200), (Tenant("south"), 2, 900)]), 3.try_into().unwrap())
-        .unwrap()
+    let accounts = vec![
+        account("manager", &["billing"], Tenant("north")),
+        account("clerk", &[], Tenant("south")),
+    ];
+    shop::app(
+        accounts,
+        Ledger::new([(Tenant("north"), 1, 4200), (Tenant("south"), 2, 900)]),
+        3.try_into().unwrap(),
+    )
+    .unwrap()
 }
 
 /// The JSON-RPC answer, or else the status.
@@ -26,14 +33,32 @@ async fn send(app: &Router, key: &str, method: &str, params: Value) -> Value {
         ("accept", "application/json, text/event-stream"),
         ("x-api-key", key),
     ];
-    let request = headers.into_iter().fold(Request::post("/mcp"), |request, (name, value)| request.header(name, value));
-    let body = Body::from(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string());
-    let (parts, body) = app.clone().oneshot(request.body(body).unwrap()).await.unwrap().into_parts();
-    serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap()).unwrap_or(parts.status.as_u16().into())
+    let request = headers
+        .into_iter()
+        .fold(Request::post("/mcp"), |request, (name, value)| {
+            request.header(name, value)
+        });
+    let body = Body::from(
+        json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
+    );
+    let (parts, body) = app
+        .clone()
+        .oneshot(request.body(body).unwrap())
+        .await
+        .unwrap()
+        .into_parts();
+    serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap())
+        .unwrap_or(parts.status.as_u16().into())
 }
 
 async fn call(app: &Router, key: &str, name: &str, arguments: Value) -> Value {
-    send(app, key, "tools/call", json!({"name": name, "arguments": arguments})).await["result"]["content"][0]["text"]
+    send(
+        app,
+        key,
+        "tools/call",
+        json!({"name": name, "arguments": arguments}),
+    )
+    .await["result"]["content"][0]["text"]
         .take()
 }
 
@@ -46,18 +71,46 @@ fn the_tools_are_the_reviewed_ones() {
 #[tokio::test]
 async fn a_tool_is_an_ordinary_function() {
     let ledger = State::new(Ledger::new([(Tenant("north"), 1, 100)]));
-    assert_eq!(refund_order(1, 30, Extension::new(Tenant("north")), ledger).await.unwrap(), 70);
+    assert_eq!(
+        refund_order(1, 30, Extension::new(Tenant("north")), ledger)
+            .await
+            .unwrap(),
+        70
+    );
 }
 
 #[tokio::test]
 async fn each_account_sees_its_own_tenant_and_tools() {
     let app = app();
     assert_eq!(send(&app, "stranger", "tools/list", json!({})).await, 401);
-    assert_eq!(call(&app, "clerk", "list_orders", Value::Null).await, "order 2: 900 cents\n");
-    assert!(!send(&app, "clerk", "tools/list", json!({})).await.to_string().contains("refund_order"));
-    assert_eq!(call(&app, "manager", "refund_order", json!({"order": 1, "cents": 200})).await, "4000");
     assert_eq!(
-        call(&app, "manager", "refund_order", json!({"order": 2, "cents": 1})).await,
+        call(&app, "clerk", "list_orders", Value::Null).await,
+        "order 2: 900 cents\n"
+    );
+    assert!(
+        !send(&app, "clerk", "tools/list", json!({}))
+            .await
+            .to_string()
+            .contains("refund_order")
+    );
+    assert_eq!(
+        call(
+            &app,
+            "manager",
+            "refund_order",
+            json!({"order": 1, "cents": 200})
+        )
+        .await,
+        "4000"
+    );
+    assert_eq!(
+        call(
+            &app,
+            "manager",
+            "refund_order",
+            json!({"order": 2, "cents": 1})
+        )
+        .await,
         "There is no order 2. Ask the user for the number."
     );
 }
@@ -66,8 +119,17 @@ async fn each_account_sees_its_own_tenant_and_tools() {
 async fn the_rate_limit_is_per_caller() {
     let app = app();
     for _ in 0..3 {
-        assert_eq!(call(&app, "clerk", "list_orders", json!({})).await, "order 2: 900 cents\n");
+        assert_eq!(
+            call(&app, "clerk", "list_orders", json!({})).await,
+            "order 2: 900 cents\n"
+        );
     }
-    assert_eq!(call(&app, "clerk", "list_orders", json!({})).await, "Too many calls. Wait a minute, then try again.");
-    assert_eq!(call(&app, "manager", "list_orders", json!({})).await, "order 1: 4200 cents\n");
+    assert_eq!(
+        call(&app, "clerk", "list_orders", json!({})).await,
+        "Too many calls. Wait a minute, then try again."
+    );
+    assert_eq!(
+        call(&app, "manager", "list_orders", json!({})).await,
+        "order 1: 4200 cents\n"
+    );
 }

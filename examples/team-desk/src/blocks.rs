@@ -77,7 +77,10 @@ async fn create_rich_block(
     desk: State<Desk>,
     context: CallContext,
 ) -> anyhow::Result<Json<Posted>> {
-    let draft = Draft::by(&context, format!("### {}\n\n{}", one_line(&title), block.into_markdown()?));
+    let draft = Draft::by(
+        &context,
+        format!("### {}\n\n{}", one_line(&title), block.into_markdown()?),
+    );
     desk.transact(|db| draft.post(db)).await
 }
 
@@ -87,10 +90,15 @@ impl Block {
             Self::Card { body } => Ok(body),
             // Indented, since a fence could be closed by the patch itself.
             Self::Diff { patch } => Ok(patch.lines().map(|line| format!("    {line}\n")).collect()),
-            Self::Checklist { steps } => Ok(steps.iter().map(|step| format!("- [ ] {}\n", one_line(step))).collect()),
-            Self::MediaGallery { urls } => {
-                urls.iter().enumerate().map(|(index, url)| link("![]", url, &format!("block.urls[{index}]"))).collect()
-            }
+            Self::Checklist { steps } => Ok(steps
+                .iter()
+                .map(|step| format!("- [ ] {}\n", one_line(step)))
+                .collect()),
+            Self::MediaGallery { urls } => urls
+                .iter()
+                .enumerate()
+                .map(|(index, url)| link("![]", url, &format!("block.urls[{index}]")))
+                .collect(),
             Self::Audio { url } => link("[Listen]", &url, "block.url"),
             Self::Interactive { options } => {
                 let numbered: String = options
@@ -105,8 +113,15 @@ impl Block {
 }
 
 fn link(label: &str, url: &str, path: &str) -> Result<String, ToolError> {
-    if !url.starts_with("https://") || url.contains(|c: char| c.is_whitespace() || "<>\\".contains(c)) {
-        return Err(ToolError::invalid(path, url, "an HTTPS URL without spaces", "https://example.com/chart.png"));
+    if !url.starts_with("https://")
+        || url.contains(|c: char| c.is_whitespace() || "<>\\".contains(c))
+    {
+        return Err(ToolError::invalid(
+            path,
+            url,
+            "an HTTPS URL without spaces",
+            "https://example.com/chart.png",
+        ));
     }
     Ok(format!("{label}(<{url}>)\n"))
 }

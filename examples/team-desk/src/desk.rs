@@ -26,7 +26,8 @@ impl Desk {
         let connection = Arc::clone(&self.0);
         let run = move || {
             let mut connection = connection.lock().unwrap_or_else(PoisonError::into_inner);
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let result = work(&transaction)?;
             transaction.commit()?;
             Ok(result)
@@ -36,15 +37,29 @@ impl Desk {
 }
 
 /// Refuses an id that `table` lacks, with the newest real one as the example.
-pub(crate) fn require_row(db: &Connection, table: &'static str, argument: &str, id: u32) -> anyhow::Result<()> {
-    let query = format!("SELECT EXISTS (SELECT 1 FROM {table} WHERE id = ?), (SELECT max(id) FROM {table})");
-    match db.query_row(&query, [id], |row| Ok((row.get(0)?, row.get::<_, Option<u32>>(1)?)))? {
+pub(crate) fn require_row(
+    db: &Connection,
+    table: &'static str,
+    argument: &str,
+    id: u32,
+) -> anyhow::Result<()> {
+    let query = format!(
+        "SELECT EXISTS (SELECT 1 FROM {table} WHERE id = ?), (SELECT max(id) FROM {table})"
+    );
+    match db.query_row(&query, [id], |row| {
+        Ok((row.get(0)?, row.get::<_, Option<u32>>(1)?))
+    })? {
         (true, _) => Ok(()),
-        (false, Some(newest)) => {
-            Err(toolspec::ToolError::invalid(argument, id, format!("an id that list_{table} shows"), newest).into())
-        }
-        (false, None) => {
-            Err(toolspec::ToolError::new(format!("There are no {table} yet, so {argument} {id} names nothing.")).into())
-        }
+        (false, Some(newest)) => Err(toolspec::ToolError::invalid(
+            argument,
+            id,
+            format!("an id that list_{table} shows"),
+            newest,
+        )
+        .into()),
+        (false, None) => Err(toolspec::ToolError::new(format!(
+            "There are no {table} yet, so {argument} {id} names nothing."
+        ))
+        .into()),
     }
 }

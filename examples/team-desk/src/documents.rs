@@ -29,12 +29,21 @@ pub(crate) enum Format {
 )]
 pub(crate) async fn generate_document(
     /// The document's source. HTML inside it is shown as text.
-    #[arg(min_len = 1, max_len = 500_000, example = "# Third quarter\n\nSales rose.")]
+    #[arg(
+        min_len = 1,
+        max_len = 500_000,
+        example = "# Third quarter\n\nSales rose."
+    )]
     markdown: String,
     /// The file type.
     format: Format,
     /// The file's name, without an extension.
-    #[arg(max_len = 80, pattern = "^[a-z0-9][a-z0-9-]*$", default = "document", example = "q3-report")]
+    #[arg(
+        max_len = 80,
+        pattern = "^[a-z0-9][a-z0-9-]*$",
+        default = "document",
+        example = "q3-report"
+    )]
     base_name: String,
     desk: State<Desk>,
     context: CallContext,
@@ -45,31 +54,44 @@ pub(crate) async fn generate_document(
             Format::Md => ("md", "text/markdown", markdown),
         };
         let (mut name, mut number) = (format!("{base_name}.{extension}"), 1);
-        while db.execute("INSERT OR IGNORE INTO documents VALUES (?, ?)", [&name, &text])? == 0 {
+        while db.execute(
+            "INSERT OR IGNORE INTO documents VALUES (?, ?)",
+            [&name, &text],
+        )? == 0
+        {
             number += 1;
             name = format!("{base_name}-{number}.{extension}");
         }
         Draft::by(&context, format!("New document: {name}")).post(db)?;
         let summary = Content::text(format!("Saved {name}, {} bytes.", text.len()));
-        Ok(summary.and(Content::resource(format!("desk://documents/{name}"), text, mime_type)))
+        Ok(summary.and(Content::resource(
+            format!("desk://documents/{name}"),
+            text,
+            mime_type,
+        )))
     })
     .await
 }
 
 /// Nothing in the Markdown becomes script: its HTML is escaped, and links go only to the web or mail.
 fn to_html(markdown: &str, title: &str) -> String {
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS).map(|mut event| {
-        if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = &mut event
-            && dest_url.contains(':')
-            && !["https://", "http://", "mailto:"].iter().any(|scheme| dest_url.starts_with(scheme))
-        {
-            *dest_url = "".into();
-        }
-        match event {
-            Event::Html(html) | Event::InlineHtml(html) => Event::Text(html),
-            other => other,
-        }
-    });
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS).map(
+        |mut event| {
+            if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) =
+                &mut event
+                && dest_url.contains(':')
+                && !["https://", "http://", "mailto:"]
+                    .iter()
+                    .any(|scheme| dest_url.starts_with(scheme))
+            {
+                *dest_url = "".into();
+            }
+            match event {
+                Event::Html(html) | Event::InlineHtml(html) => Event::Text(html),
+                other => other,
+            }
+        },
+    );
     let mut page = format!("<!doctype html>\n<meta charset=\"utf-8\">\n<title>{title}</title>\n");
     pulldown_cmark::html::push_html(&mut page, events);
     page

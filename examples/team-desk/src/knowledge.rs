@@ -9,7 +9,11 @@ use toolspec::{Json, State, tool};
 
 use crate::Desk;
 
-toolspec::group!("knowledge", order = 1, rule = "Call [`search_knowledge`] before you ask the user or another agent.");
+toolspec::group!(
+    "knowledge",
+    order = 1,
+    rule = "Call [`search_knowledge`] before you ask the user or another agent."
+);
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -57,9 +61,15 @@ pub(crate) async fn save_note(
     desk: State<Desk>,
 ) -> anyhow::Result<i64> {
     desk.transact(move |db| {
-        db.execute("INSERT INTO note_words (title, body) VALUES (?, ?)", [&title, &body])?;
+        db.execute(
+            "INSERT INTO note_words (title, body) VALUES (?, ?)",
+            [&title, &body],
+        )?;
         let id = db.last_insert_rowid();
-        db.execute("INSERT INTO note_fragments (rowid, title, body) VALUES (?, ?, ?)", params![id, title, body])?;
+        db.execute(
+            "INSERT INTO note_fragments (rowid, title, body) VALUES (?, ?, ?)",
+            params![id, title, body],
+        )?;
         Ok(id)
     })
     .await
@@ -93,12 +103,24 @@ pub(crate) async fn search_knowledge(
             Mode::Hybrid => vec![by_words(db, &query)?, by_fragments(db, &query)?],
         };
         let read = |id| {
-            db.query_row("SELECT title, body FROM note_words WHERE rowid = ?", [id], |row| {
-                Ok(Note { id, title: row.get(0)?, body: row.get(1)? })
-            })
+            db.query_row(
+                "SELECT title, body FROM note_words WHERE rowid = ?",
+                [id],
+                |row| {
+                    Ok(Note {
+                        id,
+                        title: row.get(0)?,
+                        body: row.get(1)?,
+                    })
+                },
+            )
         };
         Ok(Json(Matches {
-            notes: fuse(&rankings).into_iter().take(limit as usize).map(read).collect::<Result<_, _>>()?,
+            notes: fuse(&rankings)
+                .into_iter()
+                .take(limit as usize)
+                .map(read)
+                .collect::<Result<_, _>>()?,
         }))
     })
     .await
@@ -109,28 +131,52 @@ fn by_words(db: &Connection, query: &str) -> rusqlite::Result<Vec<u32>> {
 }
 
 fn by_fragments(db: &Connection, query: &str) -> rusqlite::Result<Vec<u32>> {
-    let words: Vec<Vec<char>> = query.split_whitespace().map(|word| word.chars().collect()).collect();
-    let mut found = any_of(db, "note_fragments", words.iter().flat_map(|word| word.windows(3)).map(String::from_iter))?;
+    let words: Vec<Vec<char>> = query
+        .split_whitespace()
+        .map(|word| word.chars().collect())
+        .collect();
+    let mut found = any_of(
+        db,
+        "note_fragments",
+        words
+            .iter()
+            .flat_map(|word| word.windows(3))
+            .map(String::from_iter),
+    )?;
     // Most Chinese words have two characters, which is too short for the index.
-    let mut containing =
-        db.prepare("SELECT rowid FROM note_fragments WHERE instr(title || ' ' || body, ?) LIMIT 50")?;
-    for word in words.iter().filter(|word| word.len() < 3 && !word[0].is_ascii()) {
+    let mut containing = db.prepare(
+        "SELECT rowid FROM note_fragments WHERE instr(title || ' ' || body, ?) LIMIT 50",
+    )?;
+    for word in words
+        .iter()
+        .filter(|word| word.len() < 3 && !word[0].is_ascii())
+    {
         found.extend(
-            containing.query_map([String::from_iter(word)], |row| row.get(0))?.collect::<Result<Vec<u32>, _>>()?,
+            containing
+                .query_map([String::from_iter(word)], |row| row.get(0))?
+                .collect::<Result<Vec<u32>, _>>()?,
         );
     }
     Ok(found)
 }
 
 /// Each term is quoted, so that nothing in it is FTS5 syntax.
-fn any_of(db: &Connection, table: &'static str, terms: impl Iterator<Item = String>) -> rusqlite::Result<Vec<u32>> {
-    let quoted: Vec<_> = terms.map(|term| format!("\"{}\"", term.replace('"', "\"\"").replace('\0', " "))).collect();
+fn any_of(
+    db: &Connection,
+    table: &'static str,
+    terms: impl Iterator<Item = String>,
+) -> rusqlite::Result<Vec<u32>> {
+    let quoted: Vec<_> = terms
+        .map(|term| format!("\"{}\"", term.replace('"', "\"\"").replace('\0', " ")))
+        .collect();
     if quoted.is_empty() {
         return Ok(Vec::new());
     }
-    db.prepare(&format!("SELECT rowid FROM {table}(?) ORDER BY rank LIMIT 50"))?
-        .query_map([quoted.join(" OR ")], |row| row.get(0))?
-        .collect()
+    db.prepare(&format!(
+        "SELECT rowid FROM {table}(?) ORDER BY rank LIMIT 50"
+    ))?
+    .query_map([quoted.join(" OR ")], |row| row.get(0))?
+    .collect()
 }
 
 /// Reciprocal rank fusion.

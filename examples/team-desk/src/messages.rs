@@ -8,7 +8,11 @@ use toolspec::{CallContext, Json, State, ToolError, tool};
 use crate::Desk;
 use crate::desk::require_row;
 
-toolspec::group!("messages", order = 2, rule = "Post here only what the team should see before your final answer.");
+toolspec::group!(
+    "messages",
+    order = 2,
+    rule = "Post here only what the team should see before your final answer."
+);
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -51,11 +55,17 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub(crate) fn by(context: &CallContext, content: String) -> Self {
-        Self { author: context.user().unwrap_or("assistant").into(), content, ..Self::default() }
+        Self {
+            author: context.user().unwrap_or("assistant").into(),
+            content,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn post(self, db: &Connection) -> anyhow::Result<Json<Posted>> {
-        self.reply_to.into_iter().try_for_each(|id| require_row(db, "messages", "replyTo", id))?;
+        self.reply_to
+            .into_iter()
+            .try_for_each(|id| require_row(db, "messages", "replyTo", id))?;
         let row = params![
             self.author,
             self.idempotency_key,
@@ -64,12 +74,19 @@ impl Draft {
             serde_json::to_string(&self.agent_ids)?
         ];
         let earlier = "SELECT id, content = ?3 AND reply_to IS ?4 AND agent_ids = ?5 FROM messages WHERE author = ?1 AND idempotency_key = ?2";
-        match db.query_row(earlier, row, |row| Ok((row.get(0)?, row.get(1)?))).optional()? {
-            Some((message_id, true)) => Ok(Json(Posted { message_id, already_posted: true })),
+        match db
+            .query_row(earlier, row, |row| Ok((row.get(0)?, row.get(1)?)))
+            .optional()?
+        {
+            Some((message_id, true)) => Ok(Json(Posted {
+                message_id,
+                already_posted: true,
+            })),
             Some((id, false)) => {
                 let fresh = format!(
                     "after-message-{}",
-                    db.query_row("SELECT max(id) FROM messages", [], |row| row.get::<_, u32>(0))?
+                    db.query_row("SELECT max(id) FROM messages", [], |row| row
+                        .get::<_, u32>(0))?
                 );
                 Err(ToolError::invalid(
                     "idempotencyKey",
@@ -81,7 +98,10 @@ impl Draft {
             }
             None => {
                 let insert = "INSERT INTO messages (author, idempotency_key, content, reply_to, agent_ids) VALUES (?, ?, ?, ?, ?) RETURNING id";
-                Ok(Json(Posted { message_id: db.query_row(insert, row, |row| row.get(0))?, already_posted: false }))
+                Ok(Json(Posted {
+                    message_id: db.query_row(insert, row, |row| row.get(0))?,
+                    already_posted: false,
+                }))
             }
         }
     }
@@ -99,7 +119,11 @@ impl Draft {
 )]
 pub(crate) async fn post_message(
     /// The message, in Markdown.
-    #[arg(min_len = 1, max_len = 20_000, example = "The import is done: 3,120 rows.")]
+    #[arg(
+        min_len = 1,
+        max_len = 20_000,
+        example = "The import is done: 3,120 rows."
+    )]
     content: String,
     /// The id of the message that this one answers.
     reply_to: Option<u32>,
@@ -112,8 +136,12 @@ pub(crate) async fn post_message(
     desk: State<Desk>,
     context: CallContext,
 ) -> anyhow::Result<Json<Posted>> {
-    let draft =
-        Draft { reply_to, idempotency_key, agent_ids: agent_ids.unwrap_or_default(), ..Draft::by(&context, content) };
+    let draft = Draft {
+        reply_to,
+        idempotency_key,
+        agent_ids: agent_ids.unwrap_or_default(),
+        ..Draft::by(&context, content)
+    };
     desk.transact(|db| draft.post(db)).await
 }
 
@@ -132,7 +160,11 @@ pub(crate) async fn post_message(
 )]
 async fn ask_agents(
     /// The question, complete enough to answer without the conversation.
-    #[arg(min_len = 1, max_len = 5000, example = "Is it safe to drop the legacy index?")]
+    #[arg(
+        min_len = 1,
+        max_len = 5000,
+        example = "Is it safe to drop the legacy index?"
+    )]
     question: String,
     /// The agents to ask.
     #[arg(min_len = 1, max_len = 10, each(min_len = 1), example = ["reviewer", "dba"])]
@@ -162,7 +194,10 @@ async fn ask_agents(
             ()
         )),
     };
-    let draft = Draft { agent_ids, ..Draft::by(&context, format!("{question}\n\n{basis}")) };
+    let draft = Draft {
+        agent_ids,
+        ..Draft::by(&context, format!("{question}\n\n{basis}"))
+    };
     desk.transact(|db| draft.post(db)).await
 }
 

@@ -13,12 +13,20 @@ use crate::Desk;
 use crate::desk::require_row;
 use crate::messages::Draft;
 
-toolspec::group!("schedules", order = 4, rule = "When the user says \"stop\", pause. Remove only when they say so.");
+toolspec::group!(
+    "schedules",
+    order = 4,
+    rule = "When the user says \"stop\", pause. Remove only when they say so."
+);
 
 const TEN_YEARS_MS: i64 = 10 * 365 * 24 * 60 * 60 * 1000;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
 pub(crate) enum Trigger {
     /// Again and again, counted from now.
     Interval {
@@ -87,8 +95,12 @@ pub(crate) async fn create_schedule(
     let next_run = trigger.first_after(now())?;
     let insert = "INSERT INTO schedules (reminder, trigger, next_run) VALUES (?, ?, ?) RETURNING *";
     desk.transact(move |db| {
-        db.query_row_and_then(insert, params![reminder, serde_json::to_string(&trigger)?, next_run], Schedule::read)
-            .map(Json)
+        db.query_row_and_then(
+            insert,
+            params![reminder, serde_json::to_string(&trigger)?, next_run],
+            Schedule::read,
+        )
+        .map(Json)
     })
     .await
 }
@@ -162,7 +174,12 @@ async fn remove_schedule(
     read_only
 )]
 pub(crate) async fn list_schedules(desk: State<Desk>) -> anyhow::Result<Json<Schedules>> {
-    desk.transact(|db| Ok(Json(Schedules { schedules: select(db, "true")? }))).await
+    desk.transact(|db| {
+        Ok(Json(Schedules {
+            schedules: select(db, "true")?,
+        }))
+    })
+    .await
 }
 
 impl Desk {
@@ -179,10 +196,27 @@ impl Desk {
     /// Posts what is due at `time`, in Unix milliseconds. Runs that were missed count as one.
     pub async fn post_reminders_due_at(&self, time: i64) -> anyhow::Result<()> {
         self.transact(move |db| {
-            for Schedule { id, reminder, trigger, .. } in select(db, &format!("NOT paused AND next_run <= {time}"))? {
-                Draft { author: format!("schedule {id}"), content: reminder, ..Draft::default() }.post(db)?;
-                let next_run = trigger.first_after(time).ok().filter(|_| !matches!(trigger, Trigger::Once { .. }));
-                db.execute("UPDATE schedules SET next_run = ? WHERE id = ?", params![next_run, id])?;
+            for Schedule {
+                id,
+                reminder,
+                trigger,
+                ..
+            } in select(db, &format!("NOT paused AND next_run <= {time}"))?
+            {
+                Draft {
+                    author: format!("schedule {id}"),
+                    content: reminder,
+                    ..Draft::default()
+                }
+                .post(db)?;
+                let next_run = trigger
+                    .first_after(time)
+                    .ok()
+                    .filter(|_| !matches!(trigger, Trigger::Once { .. }));
+                db.execute(
+                    "UPDATE schedules SET next_run = ? WHERE id = ?",
+                    params![next_run, id],
+                )?;
             }
             Ok(())
         })
@@ -194,26 +228,57 @@ impl Trigger {
     /// In Unix milliseconds.
     fn first_after(&self, time: i64) -> Result<i64, ToolError> {
         match self {
-            Self::Interval { ms } | Self::Once { delay_ms: Some(ms), at: None } => Ok(time + ms),
-            Self::Once { delay_ms: None, at: Some(at) } => {
-                let moment =
-                    at.parse::<Timestamp>().ok().map(|moment| moment.as_millisecond()).filter(|moment| *moment > time);
+            Self::Interval { ms }
+            | Self::Once {
+                delay_ms: Some(ms),
+                at: None,
+            } => Ok(time + ms),
+            Self::Once {
+                delay_ms: None,
+                at: Some(at),
+            } => {
+                let moment = at
+                    .parse::<Timestamp>()
+                    .ok()
+                    .map(|moment| moment.as_millisecond())
+                    .filter(|moment| *moment > time);
                 moment.ok_or_else(|| {
-                    ToolError::invalid("trigger.at", at, "a moment in the future", rfc_3339(time + 3_600_000))
+                    ToolError::invalid(
+                        "trigger.at",
+                        at,
+                        "a moment in the future",
+                        rfc_3339(time + 3_600_000),
+                    )
                 })
             }
             Self::Once { .. } => Err(ToolError::invalid(
                 "trigger",
                 self,
                 "exactly one of delayMs and at",
-                Self::Once { delay_ms: Some(60_000), at: None },
+                Self::Once {
+                    delay_ms: Some(60_000),
+                    at: None,
+                },
             )),
-            Self::Cron { expression, timezone } => {
-                let start = Timestamp::from_millisecond(time).map_err(ToolError::internal)?.in_tz(timezone);
+            Self::Cron {
+                expression,
+                timezone,
+            } => {
+                let start = Timestamp::from_millisecond(time)
+                    .map_err(ToolError::internal)?
+                    .in_tz(timezone);
                 let start = start.map_err(|_| {
-                    ToolError::invalid("trigger.timezone", timezone, "an IANA time zone", "Asia/Shanghai")
+                    ToolError::invalid(
+                        "trigger.timezone",
+                        timezone,
+                        "an IANA time zone",
+                        "Asia/Shanghai",
+                    )
                 })?;
-                let cron = expression.parse::<Cron>().ok().filter(|_| expression.split_whitespace().count() == 5);
+                let cron = expression
+                    .parse::<Cron>()
+                    .ok()
+                    .filter(|_| expression.split_whitespace().count() == 5);
                 let next = cron
                     .and_then(|cron| cron.find_next_occurrence(&start, false).ok())
                     .map(|next| next.timestamp().as_millisecond());
@@ -243,15 +308,21 @@ impl Schedule {
 }
 
 fn select(db: &Connection, condition: &str) -> anyhow::Result<Vec<Schedule>> {
-    db.prepare(&format!("SELECT * FROM schedules WHERE {condition} ORDER BY id"))?
-        .query_and_then([], Schedule::read)?
-        .collect()
+    db.prepare(&format!(
+        "SELECT * FROM schedules WHERE {condition} ORDER BY id"
+    ))?
+    .query_and_then([], Schedule::read)?
+    .collect()
 }
 
 fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_millis() as i64)
 }
 
 fn rfc_3339(time: i64) -> Option<String> {
-    Timestamp::from_millisecond(time).ok().map(|moment| moment.to_string())
+    Timestamp::from_millisecond(time)
+        .ok()
+        .map(|moment| moment.to_string())
 }

@@ -9,7 +9,11 @@ use toolspec::{Json, tool, toolset};
 use crate::Desk;
 use crate::desk::require_row;
 
-toolspec::group!("tasks", order = 3, rule = "A task is work for someone. What should happen at a time is a schedule.");
+toolspec::group!(
+    "tasks",
+    order = 3,
+    rule = "A task is work for someone. What should happen at a time is a schedule."
+);
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -64,7 +68,11 @@ impl Desk {
         owner: Option<String>,
     ) -> anyhow::Result<Json<Task>> {
         let insert = "INSERT INTO tasks (title, status, owner) VALUES (?, 'todo', ?) RETURNING *";
-        self.transact(move |db| db.query_row_and_then(insert, params![title, owner], Task::read).map(Json)).await
+        self.transact(move |db| {
+            db.query_row_and_then(insert, params![title, owner], Task::read)
+                .map(Json)
+        })
+        .await
     }
 
     #[tool(
@@ -138,6 +146,11 @@ impl Desk {
 impl Task {
     fn read(row: &Row) -> anyhow::Result<Self> {
         let status = serde_json::from_value(Value::String(row.get("status")?))?;
-        Ok(Self { id: row.get("id")?, title: row.get("title")?, status, owner: row.get("owner")? })
+        Ok(Self {
+            id: row.get("id")?,
+            title: row.get("title")?,
+            status,
+            owner: row.get("owner")?,
+        })
     }
 }

@@ -12,17 +12,27 @@ use crate::text::Text;
 use crate::valid::description::{self, MAX_CHARACTERS, PLACEHOLDERS};
 
 pub(super) fn for_the_compiler(tool: &Tool) -> TokenStream {
-    tool.arguments.iter().filter_map(argument).chain(const_text(&tool.options)).collect()
+    tool.arguments
+        .iter()
+        .filter_map(argument)
+        .chain(const_text(&tool.options))
+        .collect()
 }
 
 /// Only an injected argument can do without a name and a doc, and it cannot have rules.
 fn argument(argument: &Argument) -> Option<TokenStream> {
     let at = || argument.original.pat.span();
     let (must_be_injected, at, message) = match &argument.name {
-        _ if argument.rules.flatten => {
-            (false, at(), "an injected argument has no fields to `flatten`; remove `#[arg]`".into())
-        }
-        None => (true, at(), "the model needs a name for this argument; write `name: Type`".into()),
+        _ if argument.rules.flatten => (
+            false,
+            at(),
+            "an injected argument has no fields to `flatten`; remove `#[arg]`".into(),
+        ),
+        None => (
+            true,
+            at(),
+            "the model needs a name for this argument; write `name: Type`".into(),
+        ),
         Some(name) if !argument.is_documented() => {
             let name = match &*argument.original.pat {
                 syn::Pat::Ident(binding) => binding.ident.to_string(),
@@ -31,13 +41,19 @@ fn argument(argument: &Argument) -> Option<TokenStream> {
             (
                 true,
                 at(),
-                format!("`{name}` has no doc comment; above it, tell the model what to pass: `/// Words to look for.`"),
+                format!(
+                    "`{name}` has no doc comment; above it, tell the model what to pass: `/// Words to look for.`"
+                ),
             )
         }
         Some(_) => return None,
     };
     let source = parameters::source(argument, Span::call_site());
-    let fails = if must_be_injected { quote!(!#source.is_injected()) } else { quote!(#source.is_injected()) };
+    let fails = if must_be_injected {
+        quote!(!#source.is_injected())
+    } else {
+        quote!(#source.is_injected())
+    };
     let check = fail_if(fails, at, &message);
     Some(quote!(const _: () = #check;))
 }
@@ -53,19 +69,36 @@ pub(super) fn named(index: usize, text: &Text) -> TokenStream {
 
 /// One const for all checks: evaluation stops at the first failure, so none causes another.
 fn const_text(options: &ToolOptions) -> Option<TokenStream> {
-    let first = options.description().find(|(_, text)| text.literal.is_none())?.1;
-    let items: Vec<_> =
-        options.description().enumerate().map(|(index, (part, text))| (part, text, named(index, text))).collect();
-    let (mut definitions, mut checks, mut names, words) =
-        (TokenStream::new(), TokenStream::new(), Vec::new(), PLACEHOLDERS);
-    for (index, (part, text, name)) in items.iter().enumerate().filter(|(_, (_, text, _))| text.literal.is_none()) {
+    let first = options
+        .description()
+        .find(|(_, text)| text.literal.is_none())?
+        .1;
+    let items: Vec<_> = options
+        .description()
+        .enumerate()
+        .map(|(index, (part, text))| (part, text, named(index, text)))
+        .collect();
+    let (mut definitions, mut checks, mut names, words) = (
+        TokenStream::new(),
+        TokenStream::new(),
+        Vec::new(),
+        PLACEHOLDERS,
+    );
+    for (index, (part, text, name)) in items
+        .iter()
+        .enumerate()
+        .filter(|(_, (_, text, _))| text.literal.is_none())
+    {
         definitions.extend(quote!(const #name: &::core::primitive::str = #text;));
         checks.extend(fail_if(
             quote!(__t::is_placeholder(#name, &[#(#words),*])),
             text.span,
             &description::says_nothing(part),
         ));
-        let others = items.iter().enumerate().filter(|(at, (_, other, _))| *at < index || other.literal.is_some());
+        let others = items
+            .iter()
+            .enumerate()
+            .filter(|(at, (_, other, _))| *at < index || other.literal.is_some());
         for (_, (original, _, other)) in others {
             checks.extend(fail_if(
                 quote!(__t::reads_the_same(#name, #other)),

@@ -13,7 +13,10 @@ pub(super) fn table(tool: &Tool, at: Span) -> Vec<TokenStream> {
         .signature
         .receiver()
         .map(|_| quote_spanned!(at=> __t::Parameter("", "", <__t::Toolset<Self> as __t::Argument>::SOURCE, &[])));
-    receiver.into_iter().chain(tool.arguments.iter().map(|argument| row(argument, at))).collect()
+    receiver
+        .into_iter()
+        .chain(tool.arguments.iter().map(|argument| row(argument, at)))
+        .collect()
 }
 
 fn row(argument: &Argument, at: Span) -> TokenStream {
@@ -21,7 +24,11 @@ fn row(argument: &Argument, at: Span) -> TokenStream {
     let doc = match argument.docs.as_slice() {
         [] => quote_spanned!(at=> ""),
         [line] => quote_spanned!(at=> #line),
-        lines => match lines.iter().map(|line| Some(literal_doc(line)? + "\n")).collect::<Option<String>>() {
+        lines => match lines
+            .iter()
+            .map(|line| Some(literal_doc(line)? + "\n"))
+            .collect::<Option<String>>()
+        {
             Some(text) => LitStr::new(&text, at).into_token_stream(),
             None => quote!(::core::concat!(#(#lines, "\n"),*)),
         },
@@ -57,7 +64,12 @@ fn rules(rules: &Rules, at: Span) -> Vec<TokenStream> {
         Some(quote_spanned!(at=> __t::Rule::#variant(#value)))
     });
     let mut rows: Vec<_> = valued.collect();
-    rows.extend(rules.pattern.iter().map(|pattern| quote_spanned!(at=> __t::Rule::Pattern(#pattern))));
+    rows.extend(
+        rules
+            .pattern
+            .iter()
+            .map(|pattern| quote_spanned!(at=> __t::Rule::Pattern(#pattern))),
+    );
     rows.extend(
         rules
             .each
@@ -66,8 +78,16 @@ fn rules(rules: &Rules, at: Span) -> Vec<TokenStream> {
             .map(|each| quote_spanned!(at=> __t::Rule::Each(&[#(#each),*]))),
     );
     rows.extend(rules.secret.then(|| quote_spanned!(at=> __t::Rule::Secret)));
-    rows.extend(rules.nullable.then(|| quote_spanned!(at=> __t::Rule::Nullable)));
-    rows.extend(rules.flatten.then(|| quote_spanned!(at=> __t::Rule::Flatten)));
+    rows.extend(
+        rules
+            .nullable
+            .then(|| quote_spanned!(at=> __t::Rule::Nullable)),
+    );
+    rows.extend(
+        rules
+            .flatten
+            .then(|| quote_spanned!(at=> __t::Rule::Flatten)),
+    );
     rows
 }
 

@@ -41,16 +41,25 @@ fn check_rules(rules: &Rules) -> Result<()> {
     check_bounds(rules, false)?;
     if let Some(each) = &rules.each {
         check_bounds(each, rules.mentions("example"))?;
-        each.example.iter().try_for_each(|example| check_value("example", example, each))?;
+        each.example
+            .iter()
+            .try_for_each(|example| check_value("example", example, each))?;
     }
-    rules.default.iter().try_for_each(|default| check_value("default", default, rules))?;
-    rules.example.iter().try_for_each(|example| check_value("example", example, rules))
+    rules
+        .default
+        .iter()
+        .try_for_each(|default| check_value("default", default, rules))?;
+    rules
+        .example
+        .iter()
+        .try_for_each(|example| check_value("example", example, rules))
 }
 
 fn check_bounds(rules: &Rules, list_has_example: bool) -> Result<()> {
-    for (low, min, high, max) in
-        [("min", &rules.min, "max", &rules.max), ("min_len", &rules.min_len, "max_len", &rules.max_len)]
-    {
+    for (low, min, high, max) in [
+        ("min", &rules.min, "max", &rules.max),
+        ("min_len", &rules.min_len, "max_len", &rules.max_len),
+    ] {
         if let (Some(min), Some(max)) = (min, max.as_ref().and_then(Given::number))
             && min.number().and_then(|min| compare(min, max)) == Some(Greater)
         {
@@ -60,7 +69,9 @@ fn check_bounds(rules: &Rules, list_has_example: bool) -> Result<()> {
             ));
         }
     }
-    let Some(pattern) = &rules.pattern else { return Ok(()) };
+    let Some(pattern) = &rules.pattern else {
+        return Ok(());
+    };
     if let Some(Err(fault)) = pattern.literal.as_deref().map(regex) {
         return Err(error(
             pattern.span,
@@ -100,12 +111,22 @@ fn check_value(option: &str, given: &Given, rules: &Rules) -> Result<()> {
             ));
         }
     }
-    let pattern = rules.pattern.as_ref().and_then(|pattern| pattern.literal.as_deref());
+    let pattern = rules
+        .pattern
+        .as_ref()
+        .and_then(|pattern| pattern.literal.as_deref());
     match (&given.value, pattern, &rules.each) {
-        (Known::Text(text), Some(pattern), _) if regex(pattern).is_ok_and(|regex| regex.find(text).is_none()) => {
-            Err(error_on(&given.tokens, format!("this `{option}` does not match the `pattern`; change one of the two")))
+        (Known::Text(text), Some(pattern), _)
+            if regex(pattern).is_ok_and(|regex| regex.find(text).is_none()) =>
+        {
+            Err(error_on(
+                &given.tokens,
+                format!("this `{option}` does not match the `pattern`; change one of the two"),
+            ))
         }
-        (Known::List(items), _, Some(each)) => items.iter().try_for_each(|item| check_value(option, item, each)),
+        (Known::List(items), _, Some(each)) => items
+            .iter()
+            .try_for_each(|item| check_value(option, item, each)),
         _ => Ok(()),
     }
 }

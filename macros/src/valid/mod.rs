@@ -21,16 +21,35 @@ fn check_options(tool: &Tool, errors: &mut Errors) {
         _ if is_wire_name(&tool.name()) => {}
         Some(name) => errors.push(error(name.span(), rule)),
         None if options.name_attempted => {}
-        None => errors.push(error(tool.signature.ident.span(), format!("{rule}; add `name = \"..\"` to `#[tool]`"))),
+        None => errors.push(error(
+            tool.signature.ident.span(),
+            format!("{rule}; add `name = \"..\"` to `#[tool]`"),
+        )),
     }
     if let (Some(_), Some(destructive)) = (options.flag("read_only"), options.flag("destructive")) {
-        errors.push(error(destructive.span(), "a `read_only` tool cannot be `destructive`; remove one of the two"));
+        errors.push(error(
+            destructive.span(),
+            "a `read_only` tool cannot be `destructive`; remove one of the two",
+        ));
     }
-    let optional = [("title", &options.title), ("group", &options.group), ("compact", &options.compact)];
-    let optional = optional.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?)));
+    let optional = [
+        ("title", &options.title),
+        ("group", &options.group),
+        ("compact", &options.compact),
+    ];
+    let optional = optional
+        .into_iter()
+        .filter_map(|(name, text)| Some((name, text.as_ref()?)));
     for (name, text) in optional.chain(options.scopes.iter().map(|scope| ("scopes", scope))) {
-        if text.literal.as_ref().is_some_and(|text| text.trim().is_empty()) {
-            errors.push(error(text.span, format!("this text of `{name}` is blank; fill it in or remove it")));
+        if text
+            .literal
+            .as_ref()
+            .is_some_and(|text| text.trim().is_empty())
+        {
+            errors.push(error(
+                text.span,
+                format!("this text of `{name}` is blank; fill it in or remove it"),
+            ));
         }
     }
 }
@@ -38,5 +57,7 @@ fn check_options(tool: &Tool, errors: &mut Errors) {
 fn is_wire_name(name: &str) -> bool {
     name.len() <= 64
         && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }

@@ -11,10 +11,16 @@ use crate::options::is_punct;
 pub(super) fn check(tool: &Tool, errors: &mut Errors) {
     let signature = tool.signature;
     if signature.asyncness.is_none() {
-        errors.push(error_on(signature.fn_token, "a tool is an async function; write `async fn`"));
+        errors.push(error_on(
+            signature.fn_token,
+            "a tool is an async function; write `async fn`",
+        ));
     }
     if let Safety::Unsafe(word) = &signature.safety {
-        errors.push(error_on(word, "a model cannot keep the promises of an `unsafe fn`; move the `unsafe` inside"));
+        errors.push(error_on(
+            word,
+            "a model cannot keep the promises of an `unsafe fn`; move the `unsafe` inside",
+        ));
     }
     if let Some(receiver) = signature.receiver() {
         if tool.owner.is_none() {
@@ -23,12 +29,17 @@ pub(super) fn check(tool: &Tool, errors: &mut Errors) {
                 "a method is a tool only in a toolset; put `#[toolset]` on the `impl` block",
             ));
         } else if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) {
-            errors
-                .push(error_on(receiver, "calls share the toolset; write `&self`, and keep what changes in a `Mutex`"));
+            errors.push(error_on(
+                receiver,
+                "calls share the toolset; write `&self`, and keep what changes in a `Mutex`",
+            ));
         }
     }
     if let Some(word) = find_impl(signature.output.to_token_stream()) {
-        errors.push(error(word.span(), "name the return type: `String`, `Json<T>`, `Content` or a `Result` of one"));
+        errors.push(error(
+            word.span(),
+            "name the return type: `String`, `Json<T>`, `Content` or a `Result` of one",
+        ));
     }
     if !signature.generics.params.is_empty() {
         let message = "a tool cannot be generic or borrow, since it has one schema; use concrete, owned types";
@@ -36,8 +47,11 @@ pub(super) fn check(tool: &Tool, errors: &mut Errors) {
     }
     for argument in &tool.arguments {
         errors.handle(check_type(&argument.original.ty));
-        if let Some(cfg) =
-            argument.original.attrs.iter().find(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("cfg_attr"))
+        if let Some(cfg) = argument
+            .original
+            .attrs
+            .iter()
+            .find(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("cfg_attr"))
         {
             errors.push(error_on(
                 cfg.path(),
@@ -48,8 +62,7 @@ pub(super) fn check(tool: &Tool, errors: &mut Errors) {
 }
 
 fn check_type(ty: &Type) -> syn::Result<()> {
-    const OWN_IT: &str =
-        "an argument cannot be a reference; take `String`, `Vec<T>` or, for a shared value, `State<T>`";
+    const OWN_IT: &str = "an argument cannot be a reference; take `String`, `Vec<T>` or, for a shared value, `State<T>`";
     match ty {
         Type::Group(inner) => return check_type(&inner.elem),
         Type::Reference(_) => return Err(error_on(ty, OWN_IT)),
@@ -64,7 +77,11 @@ fn check_type(ty: &Type) -> syn::Result<()> {
         ));
     }
     // `State<&'static str>` is fine.
-    let is_static = |at: usize| tokens.get(at + 2).is_some_and(|lifetime| is_word(lifetime, "static"));
+    let is_static = |at: usize| {
+        tokens
+            .get(at + 2)
+            .is_some_and(|lifetime| is_word(lifetime, "static"))
+    };
     match (0..tokens.len()).find(|&at| is_punct(&tokens[at], '&') && !is_static(at)) {
         Some(at) => Err(error(tokens[at].span(), OWN_IT)),
         None => Ok(()),
@@ -72,7 +89,9 @@ fn check_type(ty: &Type) -> syn::Result<()> {
 }
 
 fn find_impl(tokens: TokenStream) -> Option<TokenTree> {
-    flatten(tokens).into_iter().find(|token| is_word(token, "impl"))
+    flatten(tokens)
+        .into_iter()
+        .find(|token| is_word(token, "impl"))
 }
 
 fn is_word(token: &TokenTree, word: &str) -> bool {

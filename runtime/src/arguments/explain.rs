@@ -12,7 +12,11 @@ pub(super) const MAX_FAULTS: usize = 10;
 
 /// The first [`MAX_FAULTS`] faults, and one more if there are more.
 pub(super) fn faults(judge: &Judge, arguments: &Value) -> Vec<Fault> {
-    let mut report = Report { judge, path: Path::default(), faults: Vec::new() };
+    let mut report = Report {
+        judge,
+        path: Path::default(),
+        faults: Vec::new(),
+    };
     report.value(&judge.schema.root, arguments);
     report.faults.truncate(MAX_FAULTS + 1);
     report.faults
@@ -45,7 +49,9 @@ impl Report<'_> {
         match (&resolved.kind, value) {
             // Paths inside a secret would repeat its keys.
             _ if shape.secret => {}
-            (Kind::Union(branches), Value::Array(_) | Value::Object(_)) => return self.union(shape, branches, value),
+            (Kind::Union(branches), Value::Array(_) | Value::Object(_)) => {
+                return self.union(shape, branches, value);
+            }
             (Kind::Object(object), Value::Object(entries)) => {
                 self.entries(object, entries);
                 if self.faults.len() > before || resolved.limits.admit(value) {
@@ -54,11 +60,18 @@ impl Report<'_> {
             }
             (Kind::List { .. }, Value::Array(items))
                 if resolved.limits.admit(value)
-                    && items.len().checked_sub(1).is_none_or(|last| resolved.item(last).is_some()) =>
+                    && items
+                        .len()
+                        .checked_sub(1)
+                        .is_none_or(|last| resolved.item(last).is_some()) =>
             {
-                let shaped =
-                    items.iter().enumerate().filter_map(|(index, item)| Some((index, resolved.item(index)?, item)));
-                return shaped.for_each(|(index, shape, item)| self.member(|| Step::Index(index), shape, item));
+                let shaped = items
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, item)| Some((index, resolved.item(index)?, item)));
+                return shaped.for_each(|(index, shape, item)| {
+                    self.member(|| Step::Index(index), shape, item)
+                });
             }
             _ => {}
         }
@@ -69,19 +82,23 @@ impl Report<'_> {
 
     fn invalid(&mut self, shape: &Shape, value: &Value) {
         let schema = self.judge.schema;
-        let choices = shape
-            .branches()
-            .iter()
-            .flat_map(|branch| if let Kind::Choice(values) = &branch.kind { &values[..] } else { &[] });
+        let choices = shape.branches().iter().flat_map(|branch| {
+            if let Kind::Choice(values) = &branch.kind {
+                &values[..]
+            } else {
+                &[]
+            }
+        });
         let meant = value
             .as_str()
             .filter(|_| !shape.secret)
-            .and_then(|written| likely_meant(written, choices.filter_map(|(choice, _)| choice.as_str())));
+            .and_then(|written| {
+                likely_meant(written, choices.filter_map(|(choice, _)| choice.as_str()))
+            });
         // The caller's own kind of value makes the more useful example.
-        let branch = shape
-            .branches()
-            .iter()
-            .find(|branch| shape.example.is_none() && !shape.secret && self.judge.is_for(branch, value));
+        let branch = shape.branches().iter().find(|branch| {
+            shape.example.is_none() && !shape.secret && self.judge.is_for(branch, value)
+        });
         let example = meant.map_or_else(|| schema.example(branch.unwrap_or(shape)), Value::from);
         // A free-form object may carry another tool's arguments, secrets included.
         let is_free_form = shape
@@ -89,12 +106,19 @@ impl Report<'_> {
             .and_then(|object| object.rest.as_deref())
             .is_some_and(|(_, member)| member.kind == Kind::Any);
         let elided = Value::from("...");
-        let got = (!shape.secret).then_some(if is_free_form && (value.is_string() || value.is_array()) {
-            &elided
-        } else {
-            value
-        });
-        self.faults.push(Fault::invalid(&self.path, got, "", &schema.expected(shape, got), example));
+        let got =
+            (!shape.secret).then_some(if is_free_form && (value.is_string() || value.is_array()) {
+                &elided
+            } else {
+                value
+            });
+        self.faults.push(Fault::invalid(
+            &self.path,
+            got,
+            "",
+            &schema.expected(shape, got),
+            example,
+        ));
     }
 
     fn union(&mut self, shape: &Shape, branches: &[Shape], value: &Value) {
@@ -105,13 +129,19 @@ impl Report<'_> {
         }
         match judge.read_as(branches, value) {
             Some((_, true)) => return,
-            Some((shadow, false)) if candidates.iter().any(|branch| judge.accepts(branch, value)) => {
+            Some((shadow, false))
+                if candidates.iter().any(|branch| judge.accepts(branch, value)) =>
+            {
                 return self.value(shadow, value);
             }
             _ => {}
         }
         let same_type = branches.iter().filter(|branch| judge.is_for(branch, value));
-        let pool = if candidates.is_empty() { same_type.collect() } else { candidates };
+        let pool = if candidates.is_empty() {
+            same_type.collect()
+        } else {
+            candidates
+        };
         let before = self.faults.len();
         let has_every_key = |branch: &&Shape| {
             branch
@@ -119,11 +149,18 @@ impl Report<'_> {
                 .zip(value.as_object())
                 .is_some_and(|(object, entries)| entries.keys().all(|key| judge.knows(object, key)))
         };
-        let named = self.branch_by_misspelt_tag(&pool, value).filter(has_every_key);
+        let named = self
+            .branch_by_misspelt_tag(&pool, value)
+            .filter(has_every_key);
         if let Some(branch) = named.or_else(|| judge.likeliest(pool.iter().copied(), value)) {
             let mut value = value.clone();
             self.tags(branch, branches, &mut value);
-            judge.repair_as(branch, branches, &mut value, MAX_DEPTH.saturating_sub(self.path.0.len()));
+            judge.repair_as(
+                branch,
+                branches,
+                &mut value,
+                MAX_DEPTH.saturating_sub(self.path.0.len()),
+            );
             self.value(branch, &value);
         }
         if self.faults.len() == before {
@@ -134,15 +171,23 @@ impl Report<'_> {
     fn branch_by_misspelt_tag<'s>(&self, pool: &[&'s Shape], value: &Value) -> Option<&'s Shape> {
         let tag_of = |branch: &'s Shape| branch.object()?.tags().next();
         let (name, _) = pool.iter().find_map(|branch| tag_of(branch))?;
-        let meant =
-            likely_meant(value.get(name)?.as_str()?, pool.iter().filter_map(|branch| tag_of(branch)?.1.as_str()))?;
-        pool.iter().copied().find(|branch| tag_of(branch).is_some_and(|(_, tag)| tag == meant))
+        let meant = likely_meant(
+            value.get(name)?.as_str()?,
+            pool.iter().filter_map(|branch| tag_of(branch)?.1.as_str()),
+        )?;
+        pool.iter()
+            .copied()
+            .find(|branch| tag_of(branch).is_some_and(|(_, tag)| tag == meant))
     }
 
     /// Reports a wrong or missing tag with all its choices, and sets the one of `branch`.
     fn tags(&mut self, branch: &Shape, all: &[Shape], value: &mut Value) {
-        let (judge, Value::Object(entries)) = (self.judge, value) else { return };
-        let Some(object) = judge.schema.resolve(branch).object() else { return };
+        let (judge, Value::Object(entries)) = (self.judge, value) else {
+            return;
+        };
+        let Some(object) = judge.schema.resolve(branch).object() else {
+            return;
+        };
         for (name, wanted) in object.tags() {
             let mut choices: Vec<_> = judge
                 .tags(all)
@@ -153,23 +198,44 @@ impl Report<'_> {
             let expected = judge.schema.expected(&Kind::Choice(choices).into(), None);
             match entries.insert(name.into(), wanted.clone()) {
                 Some(given) if given == *wanted => {}
-                Some(given) => {
-                    self.faults.push(Fault::invalid(&self.path.key(name), Some(&given), "", &expected, wanted.clone()))
-                }
-                None => self.faults.push(Fault::missing(self.path.key(name), false, &expected, wanted.clone())),
+                Some(given) => self.faults.push(Fault::invalid(
+                    &self.path.key(name),
+                    Some(&given),
+                    "",
+                    &expected,
+                    wanted.clone(),
+                )),
+                None => self.faults.push(Fault::missing(
+                    self.path.key(name),
+                    false,
+                    &expected,
+                    wanted.clone(),
+                )),
             }
         }
     }
 
     fn entries(&mut self, object: &Object, entries: &JsonObject) {
         let schema = self.judge.schema;
-        let mut absent: Vec<&Field> = object.fields.iter().filter(|field| !entries.contains_key(&field.name)).collect();
-        let unknown = entries.iter().filter(|(key, _)| !self.judge.knows(object, key)).take(MAX_FAULTS + 1);
-        let unknown: Vec<_> = unknown.map(|(key, value)| self.unknown(object, key, value, &mut absent)).collect();
+        let mut absent: Vec<&Field> = object
+            .fields
+            .iter()
+            .filter(|field| !entries.contains_key(&field.name))
+            .collect();
+        let unknown = entries
+            .iter()
+            .filter(|(key, _)| !self.judge.knows(object, key))
+            .take(MAX_FAULTS + 1);
+        let unknown: Vec<_> = unknown
+            .map(|(key, value)| self.unknown(object, key, value, &mut absent))
+            .collect();
         for field in &object.fields {
             match entries.get(&field.name) {
                 Some(value) => self.member(|| Step::Key(field.name.clone()), &field.shape, value),
-                None if field.required && !self.is_full() && absent.iter().any(|absent| absent.name == field.name) => {
+                None if field.required
+                    && !self.is_full()
+                    && absent.iter().any(|absent| absent.name == field.name) =>
+                {
                     let Field { name, shape, .. } = field;
                     self.faults.push(Fault::missing(
                         self.path.key(name),
@@ -183,37 +249,56 @@ impl Report<'_> {
         }
         if let Some((_, shape)) = object.rest.as_deref() {
             let judge = self.judge;
-            let mapped = entries.iter().filter(|(key, _)| object.field(key).is_none() && judge.knows(object, key));
+            let mapped = entries
+                .iter()
+                .filter(|(key, _)| object.field(key).is_none() && judge.knows(object, key));
             mapped.for_each(|(key, value)| self.member(|| Step::Key(key.clone()), shape, value));
         }
         self.faults.extend(unknown);
     }
 
     /// A field that the key seems to mean is taken out of `absent`.
-    fn unknown(&self, object: &Object, key: &str, value: &Value, absent: &mut Vec<&Field>) -> Fault {
+    fn unknown(
+        &self,
+        object: &Object,
+        key: &str,
+        value: &Value,
+        absent: &mut Vec<&Field>,
+    ) -> Fault {
         let (schema, path) = (self.judge.schema, self.path.key(key));
         let meant = likely_meant(key, absent.iter().map(|field| field.name.as_str()));
-        let Some(at) = absent.iter().position(|field| Some(field.name.as_str()) == meant) else {
+        let Some(at) = absent
+            .iter()
+            .position(|field| Some(field.name.as_str()) == meant)
+        else {
             let expected = match (object.rest.as_deref(), object.fields.is_empty()) {
                 (Some((keys, _)), _) => format!("a key that is {}", schema.expected_key(keys)),
                 (None, true) if self.path.0.is_empty() => "no arguments".into(),
                 (None, true) => "no keys".into(),
                 (None, false) => format!(
                     "only: {}",
-                    crate::text::cut(&listed(object.fields.iter().map(|field| field.name.clone())), 240)
+                    crate::text::cut(
+                        &listed(object.fields.iter().map(|field| field.name.clone())),
+                        240
+                    )
                 ),
             };
             return Fault::unknown(path, &expected);
         };
         let Field { name, shape, .. } = absent.remove(at);
         // A value that spells "Example:" would be taken for the start of the example.
-        let is_short =
-            |own: &Value| !shape.secret && echo(own).chars().count() <= MAX_ECHO && !to_json(own).contains("Example:");
+        let is_short = |own: &Value| {
+            !shape.secret
+                && echo(own).chars().count() <= MAX_ECHO
+                && !to_json(own).contains("Example:")
+        };
         let own = is_short(value).then(|| value.clone()).map(|mut own| {
             self.judge.repair(shape, &mut own, MAX_DEPTH);
             own
         });
-        let example = own.filter(|own| self.judge.accepts(shape, own)).unwrap_or_else(|| schema.example(shape));
+        let example = own
+            .filter(|own| self.judge.accepts(shape, own))
+            .unwrap_or_else(|| schema.example(shape));
         Fault::misspelt(path, self.path.key(name), shape.secret, example)
     }
 }

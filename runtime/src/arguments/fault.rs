@@ -23,7 +23,13 @@ pub(super) struct Fault {
 
 impl Fault {
     /// `got` is none for a secret. `reason` is a deserializer's, and may be empty.
-    pub(super) fn invalid(path: &Path, got: Option<&Value>, reason: &str, expected: &str, example: Value) -> Self {
+    pub(super) fn invalid(
+        path: &Path,
+        got: Option<&Value>,
+        reason: &str,
+        expected: &str,
+        example: Value,
+    ) -> Self {
         Self {
             finding: invalid(&path.to_string(), got, reason, expected),
             remove: None,
@@ -33,20 +39,38 @@ impl Fault {
 
     pub(super) fn missing(path: Path, is_secret: bool, expected: &str, example: Value) -> Self {
         let finding = format!("Missing {path}. Expected {expected}.{}", secrecy(is_secret));
-        Self { finding, remove: None, example: Some((path, example)) }
+        Self {
+            finding,
+            remove: None,
+            example: Some((path, example)),
+        }
     }
 
     pub(super) fn misspelt(path: Path, meant: Path, is_secret: bool, example: Value) -> Self {
-        let finding = format!("Unknown argument {path}. Did you mean {meant}?{}", secrecy(is_secret));
-        Self { finding, remove: Some(path), example: Some((meant, example)) }
+        let finding = format!(
+            "Unknown argument {path}. Did you mean {meant}?{}",
+            secrecy(is_secret)
+        );
+        Self {
+            finding,
+            remove: Some(path),
+            example: Some((meant, example)),
+        }
     }
 
     pub(super) fn unknown(path: Path, expected: &str) -> Self {
-        Self { finding: format!("Unknown argument {path}. Expected {expected}."), remove: Some(path), example: None }
+        Self {
+            finding: format!("Unknown argument {path}. Expected {expected}."),
+            remove: Some(path),
+            example: None,
+        }
     }
 
     pub(super) fn place(&self) -> Option<&Path> {
-        self.example.as_ref().map(|(path, _)| path).or(self.remove.as_ref())
+        self.example
+            .as_ref()
+            .map(|(path, _)| path)
+            .or(self.remove.as_ref())
     }
 
     /// Does what a model that follows the line would do.
@@ -64,7 +88,9 @@ impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let finding = printable(&self.finding).replace('\n', " ");
         match (&self.example, &self.remove) {
-            (Some((path, example)), _) => write!(formatter, "{finding} Example: {path}={}", to_json(example)),
+            (Some((path, example)), _) => {
+                write!(formatter, "{finding} Example: {path}={}", to_json(example))
+            }
             (None, Some(path)) => write!(formatter, "{finding} Example: omit {path}"),
             (None, None) => formatter.write_str(&finding),
         }
@@ -72,14 +98,31 @@ impl fmt::Display for Fault {
 }
 
 /// The line for a fault that the tool itself found. `got` is none for a secret.
-pub(crate) fn invalid_line(field: &str, got: Option<&Value>, expected: &str, example: &Value) -> String {
-    format!("{} Example: {field}={}", invalid(field, got, "", expected), to_json(example))
+pub(crate) fn invalid_line(
+    field: &str,
+    got: Option<&Value>,
+    expected: &str,
+    example: &Value,
+) -> String {
+    format!(
+        "{} Example: {field}={}",
+        invalid(field, got, "", expected),
+        to_json(example)
+    )
 }
 
 fn invalid(field: &str, got: Option<&Value>, reason: &str, expected: &str) -> String {
     let echo = got.map(|got| format!(" {}", echo(got))).unwrap_or_default();
-    let reason = if reason.is_empty() { String::new() } else { format!(" ({reason})") };
-    format!("Invalid {field}{echo}{reason}. Expected {}.{}", expected.trim_end_matches('.'), secrecy(got.is_none()))
+    let reason = if reason.is_empty() {
+        String::new()
+    } else {
+        format!(" ({reason})")
+    };
+    format!(
+        "Invalid {field}{echo}{reason}. Expected {}.{}",
+        expected.trim_end_matches('.'),
+        secrecy(got.is_none())
+    )
 }
 
 fn secrecy(is_secret: bool) -> &'static str {
@@ -93,7 +136,11 @@ pub(super) fn echo(value: &Value) -> String {
     // The only error is that there is no more room.
     let _ = serde_json::to_writer(&mut room, value);
     let unused = room.len();
-    cut(&printable(&String::from_utf8_lossy(&start[..start.len() - unused])), MAX_ECHO).into()
+    cut(
+        &printable(&String::from_utf8_lossy(&start[..start.len() - unused])),
+        MAX_ECHO,
+    )
+    .into()
 }
 
 /// JSON on one line, whatever a reader takes for a line break.

@@ -30,13 +30,21 @@ pub(crate) struct ClientKeys(pub(crate) Vec<String>);
 
 impl Default for ClientKeys {
     fn default() -> Self {
-        Self(["wait_for_previous", "toolCallId", "_*"].map(String::from).into())
+        Self(
+            ["wait_for_previous", "toolCallId", "_*"]
+                .map(String::from)
+                .into(),
+        )
     }
 }
 
 impl ClientKeys {
     fn contains(&self, key: &str) -> bool {
-        self.0.iter().any(|known| known.strip_suffix('*').map_or(known == key, |prefix| key.starts_with(prefix)))
+        self.0.iter().any(|known| {
+            known
+                .strip_suffix('*')
+                .map_or(known == key, |prefix| key.starts_with(prefix))
+        })
     }
 }
 
@@ -54,21 +62,31 @@ impl Signature {
 
     fn refuse_whole(&self, reason: &str, expected: &str) -> ToolError {
         let example = fault::to_json(&self.schema.example(&self.schema.root));
-        refused(format!("Invalid arguments{reason}. Expected {expected}. Example: {example}"))
+        refused(format!(
+            "Invalid arguments{reason}. Expected {expected}. Example: {example}"
+        ))
     }
 
     /// Repairs [unwrapped](unwrap_arguments) `arguments` in place if they need it, validates them, and
     /// deserializes them.
-    pub(crate) fn bind(&self, arguments: &mut Value, client_keys: &ClientKeys) -> Result<Vec<Erased>, ToolError> {
+    pub(crate) fn bind(
+        &self,
+        arguments: &mut Value,
+        client_keys: &ClientKeys,
+    ) -> Result<Vec<Erased>, ToolError> {
         let root = &self.schema.root;
         let Value::Object(entries) = arguments else {
             return Err(self.refuse_whole("", &self.schema.expected(root, None)));
         };
-        entries.retain(|key, _| !client_keys.contains(key) || root.fields().any(|field| field.name == *key));
+        entries.retain(|key, _| {
+            !client_keys.contains(key) || root.fields().any(|field| field.name == *key)
+        });
         let shallow = weigh(arguments, MAX_DEPTH_TO_VALIDATE);
         let weight = shallow
             .or_else(|| weigh(arguments, MAX_DEPTH))
-            .ok_or_else(|| self.too_intricate(arguments, &format!("at most {MAX_DEPTH} levels of nesting")))?;
+            .ok_or_else(|| {
+                self.too_intricate(arguments, &format!("at most {MAX_DEPTH} levels of nesting"))
+            })?;
         let judge = Judge::new(&self.schema, weight);
 
         let is_valid = self.is_readable(&judge, arguments) && {
@@ -93,7 +111,10 @@ impl Signature {
         }
         match is_readable.then(|| refusal::write(self, &judge, arguments, weight)) {
             Some(lines) if !lines.is_empty() => Err(refused(lines)),
-            _ => Err(self.too_intricate(arguments, "fewer levels of nesting, as there are too many ways to read this")),
+            _ => Err(self.too_intricate(
+                arguments,
+                "fewer levels of nesting, as there are too many ways to read this",
+            )),
         }
     }
 
@@ -107,7 +128,8 @@ impl Signature {
     /// Blames the largest argument.
     fn too_intricate(&self, arguments: &Value, expected: &str) -> ToolError {
         let entries = arguments.as_object().into_iter().flatten();
-        let Some((key, value)) = entries.max_by_key(|(_, value)| weigh(value, MAX_DEPTH - 1).unwrap_or(usize::MAX))
+        let Some((key, value)) =
+            entries.max_by_key(|(_, value)| weigh(value, MAX_DEPTH - 1).unwrap_or(usize::MAX))
         else {
             return self.refuse_whole("", expected);
         };

@@ -35,15 +35,21 @@ impl Path {
 
     /// Puts a value here, or removes the key that is here.
     pub(super) fn put(&self, root: &mut Value, value: Option<Value>) {
-        let Some((last, parents)) = self.0.split_last() else { return };
+        let Some((last, parents)) = self.0.split_last() else {
+            return;
+        };
         let parent = parents.iter().try_fold(root, |value, step| match step {
             Step::Key(key) => opened(value).get_mut(key),
             Step::Index(index) => opened(value).get_mut(index),
         });
         match (parent.map(opened), last, value) {
-            (Some(Value::Object(entries)), Step::Key(key), Some(value)) => drop(entries.insert(key.clone(), value)),
+            (Some(Value::Object(entries)), Step::Key(key), Some(value)) => {
+                drop(entries.insert(key.clone(), value))
+            }
             (Some(Value::Object(entries)), Step::Key(key), None) => drop(entries.remove(key)),
-            (Some(Value::Array(items)), Step::Index(index), Some(value)) if *index < items.len() => {
+            (Some(Value::Array(items)), Step::Index(index), Some(value))
+                if *index < items.len() =>
+            {
                 items[*index] = value
             }
             _ => {}
@@ -53,7 +59,10 @@ impl Path {
 
 /// A path may lead into JSON that was sent as a string.
 fn opened(value: &mut Value) -> &mut Value {
-    if let Some(inside) = value.as_str().and_then(|json| serde_json::from_str(json.trim()).ok()) {
+    if let Some(inside) = value
+        .as_str()
+        .and_then(|json| serde_json::from_str(json.trim()).ok())
+    {
         *value = inside;
     }
     value
@@ -73,13 +82,19 @@ impl fmt::Display for Path {
         if self.0.is_empty() {
             return formatter.write_str("arguments");
         }
-        let is_plain =
-            |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'));
+        let is_plain = |key: &str| {
+            !key.is_empty()
+                && key
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
+        };
         for (place, step) in self.0.iter().enumerate() {
             match step {
                 Step::Index(index) => write!(formatter, "[{index}]")?,
                 Step::Key(key) => match cut(key, MAX_ECHO) {
-                    key if is_plain(&key) => write!(formatter, "{}{key}", if place == 0 { "" } else { "." })?,
+                    key if is_plain(&key) => {
+                        write!(formatter, "{}{key}", if place == 0 { "" } else { "." })?
+                    }
                     key => write!(formatter, "[{}]", to_json(&Value::from(key)))?,
                 },
             }

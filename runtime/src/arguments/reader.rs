@@ -48,7 +48,11 @@ impl ReadError {
     }
 
     fn new(reason: String) -> Self {
-        Self(Box::new(Details { steps: Vec::new(), reason, is_key: false }))
+        Self(Box::new(Details {
+            steps: Vec::new(),
+            reason,
+            is_key: false,
+        }))
     }
 
     /// For what the schema says better. Asking a derived visitor would compile two more functions.
@@ -60,8 +64,14 @@ impl ReadError {
         let expected = expected.to_string();
         // Derived and primitive visitors name a Rust type, which the schema says in better words.
         let is_rust = !expected.contains(' ')
-            || ["struct ", "enum ", "tuple ", "variant ", "unit "].iter().any(|word| expected.contains(word));
-        Self::new(if is_rust { String::new() } else { format!("it must be {expected}") })
+            || ["struct ", "enum ", "tuple ", "variant ", "unit "]
+                .iter()
+                .any(|word| expected.contains(word));
+        Self::new(if is_rust {
+            String::new()
+        } else {
+            format!("it must be {expected}")
+        })
     }
 }
 
@@ -83,7 +93,10 @@ impl de::Error for ReadError {
     }
 
     fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
-        Self::new(format!("it must be one of: {}", listed(known.iter().map(ToString::to_string))))
+        Self::new(format!(
+            "it must be one of: {}",
+            listed(known.iter().map(ToString::to_string))
+        ))
     }
 
     fn unknown_field(field: &str, _: &'static [&'static str]) -> Self {
@@ -133,32 +146,47 @@ impl<'a> Reader<'a> {
     }
 
     fn items(self) -> Option<Items<'a>> {
-        let Self::Value(Value::Array(items)) = self else { return None };
+        let Self::Value(Value::Array(items)) = self else {
+            return None;
+        };
         Some(Items { items, read: 0 })
     }
 
     fn entries(self) -> Option<Entries<'a>> {
-        let Self::Value(Value::Object(entries)) = self else { return None };
-        Some(Entries { entries: entries.iter(), key: "", value: Self::Absent })
+        let Self::Value(Value::Object(entries)) = self else {
+            return None;
+        };
+        Some(Entries {
+            entries: entries.iter(),
+            key: "",
+            value: Self::Absent,
+        })
     }
 
     fn variant(self) -> Option<Variant<'a>> {
         match self {
-            Self::Value(Value::Object(entries)) if entries.len() == 1 => {
-                entries.iter().next().map(|(name, value)| Variant(name, Self::Value(value)))
-            }
+            Self::Value(Value::Object(entries)) if entries.len() == 1 => entries
+                .iter()
+                .next()
+                .map(|(name, value)| Variant(name, Self::Value(value))),
             _ => self.text().map(|name| Variant(name, Self::Absent)),
         }
     }
 
     /// A struct without fields has the same schema as a free-form object, so it is closed here.
     fn key_of_empty_struct(self, fields: &[&str]) -> Option<ReadError> {
-        let (key, _) = self.entries().filter(|_| fields.is_empty())?.entries.next()?;
+        let (key, _) = self
+            .entries()
+            .filter(|_| fields.is_empty())?
+            .entries
+            .next()?;
         Some(de::Error::unknown_field(key, &[]))
     }
 
     fn visit_number<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
-        let Some(number) = self.number() else { return Err(ReadError::wants(&visitor)) };
+        let Some(number) = self.number() else {
+            return Err(ReadError::wants(&visitor));
+        };
         match (number.as_u64(), number.as_i64(), number.as_f64()) {
             (Some(unsigned), ..) => visitor.visit_u64(unsigned),
             (_, Some(signed), _) => visitor.visit_i64(signed),
@@ -189,7 +217,12 @@ macro_rules! read {
 
 /// A 128-bit integer, from a number or from its digits.
 fn wide<T: std::str::FromStr>(reader: Reader<'_>) -> Option<T> {
-    reader.text().map(String::from).or_else(|| Some(reader.number()?.to_string()))?.parse().ok()
+    reader
+        .text()
+        .map(String::from)
+        .or_else(|| Some(reader.number()?.to_string()))?
+        .parse()
+        .ok()
 }
 
 impl<'a> Deserializer<'a> for Reader<'a> {
@@ -223,7 +256,11 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     }
 
     fn deserialize_unit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
-        if self.is_null() { visitor.visit_unit() } else { Err(ReadError::wants(&visitor)) }
+        if self.is_null() {
+            visitor.visit_unit()
+        } else {
+            Err(ReadError::wants(&visitor))
+        }
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
@@ -233,13 +270,17 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &'static str, visitor: V) -> Result<V::Value, ReadError> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, ReadError> {
         match self {
             Self::Absent => Err(ReadError::wants(&visitor)),
             // `RawValue` speaks a private protocol with serde_json.
-            Self::Value(value) if name.starts_with("$serde_json") => {
-                value.deserialize_newtype_struct(name, visitor).map_err(de::Error::custom)
-            }
+            Self::Value(value) if name.starts_with("$serde_json") => value
+                .deserialize_newtype_struct(name, visitor)
+                .map_err(de::Error::custom),
             _ => visitor.visit_newtype_struct(self),
         }
     }
@@ -301,10 +342,17 @@ struct Items<'a> {
 impl<'a> de::SeqAccess<'a> for Items<'a> {
     type Error = ReadError;
 
-    fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
-        let Some(item) = self.items.get(self.read) else { return Ok(None) };
+    fn next_element_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, ReadError> {
+        let Some(item) = self.items.get(self.read) else {
+            return Ok(None);
+        };
         self.read += 1;
-        Ok(Some(or_place!(seed.deserialize(Reader::Value(item)), error => error.at(Step::Index(self.read - 1)))))
+        Ok(Some(
+            or_place!(seed.deserialize(Reader::Value(item)), error => error.at(Step::Index(self.read - 1))),
+        ))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -321,10 +369,17 @@ struct Entries<'a> {
 impl<'a> de::MapAccess<'a> for Entries<'a> {
     type Error = ReadError;
 
-    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
-        let Some((key, value)) = self.entries.next() else { return Ok(None) };
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, ReadError> {
+        let Some((key, value)) = self.entries.next() else {
+            return Ok(None);
+        };
         (self.key, self.value) = (key, Reader::Value(value));
-        Ok(Some(or_place!(seed.deserialize(Reader::Key(key)), error => error.at_key(key))))
+        Ok(Some(
+            or_place!(seed.deserialize(Reader::Key(key)), error => error.at_key(key)),
+        ))
     }
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
@@ -339,7 +394,10 @@ impl<'a> de::EnumAccess<'a> for Variant<'a> {
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<(S::Value, Self), ReadError> {
-        Ok((or_place!(seed.deserialize(Reader::Key(self.0)), error => error), self))
+        Ok((
+            or_place!(seed.deserialize(Reader::Key(self.0)), error => error),
+            self,
+        ))
     }
 }
 

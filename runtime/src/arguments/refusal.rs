@@ -16,7 +16,12 @@ const MAX_SUSPECTS: usize = 8;
 /// Larger arguments get the first fault that a deserializer finds, without a search for more.
 const MAX_WEIGHT_TO_SEARCH: usize = 5000;
 
-pub(super) fn write(signature: &Signature, judge: &Judge, arguments: &Value, weight: usize) -> String {
+pub(super) fn write(
+    signature: &Signature,
+    judge: &Judge,
+    arguments: &Value,
+    weight: usize,
+) -> String {
     judge.refill();
     let mut refusal = Refusal {
         signature,
@@ -33,9 +38,15 @@ pub(super) fn write(signature: &Signature, judge: &Judge, arguments: &Value, wei
     let mut faults = refusal.faults;
     if faults.len() > MAX_FAULTS {
         faults.truncate(MAX_FAULTS);
-        faults[MAX_FAULTS - 1].finding.push_str(" More faults follow these ten.");
+        faults[MAX_FAULTS - 1]
+            .finding
+            .push_str(" More faults follow these ten.");
     }
-    faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n")
+    faults
+        .iter()
+        .map(Fault::to_string)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 struct Refusal<'a> {
@@ -52,7 +63,8 @@ impl Refusal<'_> {
         self.judge.refill();
         let mut retry = self.arguments.clone();
         self.faults.iter().for_each(|fault| fault.apply(&mut retry));
-        self.judge.repair(&self.judge.schema.root, &mut retry, MAX_DEPTH);
+        self.judge
+            .repair(&self.judge.schema.root, &mut retry, MAX_DEPTH);
         let (fault, is_mended) = match explain::faults(self.judge, &retry).into_iter().next() {
             Some(fault) => (fault, true),
             None => match self.signature.first_misread(&retry) {
@@ -70,10 +82,15 @@ impl Refusal<'_> {
         let Some(path) = fault.place() else { return };
         if fault.example.is_none() {
             // What lies under a key that has to go no longer matters.
-            self.faults.retain(|earlier| !earlier.place().is_some_and(|place| place.is_within(path)));
+            self.faults
+                .retain(|earlier| !earlier.place().is_some_and(|place| place.is_within(path)));
         }
         let mut is_covered = false;
-        for (given, example) in self.faults.iter_mut().filter_map(|earlier| earlier.example.as_mut()) {
+        for (given, example) in self
+            .faults
+            .iter_mut()
+            .filter_map(|earlier| earlier.example.as_mut())
+        {
             if given.is_within(path) || path.is_within(given) {
                 if given.is_within(path) {
                     given.clone_from(path);
@@ -98,11 +115,23 @@ impl Refusal<'_> {
         };
         let top = Path(misread.path.0.iter().take(1).cloned().collect());
         if let Some(secret) = self.shape_at(&top, retry).filter(|shape| shape.secret) {
-            return (Fault::invalid(&top, None, "", &schema.expected(secret, None), schema.example(secret)), false);
+            return (
+                Fault::invalid(
+                    &top,
+                    None,
+                    "",
+                    &schema.expected(secret, None),
+                    schema.example(secret),
+                ),
+                false,
+            );
         }
         if misread.is_key {
-            let expected =
-                if reason.is_empty() { "another key, or none".into() } else { format!("another key ({reason})") };
+            let expected = if reason.is_empty() {
+                "another key, or none".into()
+            } else {
+                format!("another key ({reason})")
+            };
             return (Fault::unknown(misread.path.clone(), &expected), true);
         }
         let mut suspects = Vec::new();
@@ -110,8 +139,18 @@ impl Refusal<'_> {
             collect_strings(value, &misread.path, &mut suspects);
         }
         // The root has no name to hang an example on, so there a field stands in for it.
-        let first_field = || schema.root.fields().next().map(|field| Path::default().key(&field.name));
-        let place = if misread.path.0.is_empty() { first_field().unwrap_or_default() } else { misread.path.clone() };
+        let first_field = || {
+            schema
+                .root
+                .fields()
+                .next()
+                .map(|field| Path::default().key(&field.name))
+        };
+        let place = if misread.path.0.is_empty() {
+            first_field().unwrap_or_default()
+        } else {
+            misread.path.clone()
+        };
         suspects.push(place.clone());
         let mended = suspects
             .into_iter()
@@ -119,20 +158,40 @@ impl Refusal<'_> {
             .find_map(|path| Some((self.working_example(&path, misread, retry)?, path)));
         let is_mended = mended.is_some();
         let any = Shape::default();
-        let (example, path) =
-            mended.unwrap_or_else(|| (schema.example(self.shape_at(&place, retry).unwrap_or(&any)), place));
-        let (shape, got) = (self.shape_at(&path, retry).unwrap_or(&any), path.get(retry).unwrap_or(&Value::Null));
-        (Fault::invalid(&path, Some(got), &reason, &schema.expected(shape, Some(got)), example), is_mended)
+        let (example, path) = mended.unwrap_or_else(|| {
+            (
+                schema.example(self.shape_at(&place, retry).unwrap_or(&any)),
+                place,
+            )
+        });
+        let (shape, got) = (
+            self.shape_at(&path, retry).unwrap_or(&any),
+            path.get(retry).unwrap_or(&Value::Null),
+        );
+        (
+            Fault::invalid(
+                &path,
+                Some(got),
+                &reason,
+                &schema.expected(shape, Some(got)),
+                example,
+            ),
+            is_mended,
+        )
     }
 
     fn working_example(&self, path: &Path, misread: &Misread, retry: &mut Value) -> Option<Value> {
         let shape = self.shape_at(path, retry)?;
         let original = path.get(retry).cloned();
         let candidates = self.judge.schema.alternative_examples(shape).into_iter();
-        let found = candidates.filter(|candidate| self.judge.accepts(shape, candidate)).find(|candidate| {
-            path.put(retry, Some(candidate.clone()));
-            self.signature.first_misread(retry).is_none_or(|next| !next.path.is_within(&misread.path))
-        });
+        let found = candidates
+            .filter(|candidate| self.judge.accepts(shape, candidate))
+            .find(|candidate| {
+                path.put(retry, Some(candidate.clone()));
+                self.signature
+                    .first_misread(retry)
+                    .is_none_or(|next| !next.path.is_within(&misread.path))
+            });
         path.put(retry, original);
         found
     }
@@ -143,7 +202,9 @@ impl Refusal<'_> {
         for step in &path.0 {
             shape = judge.schema.resolve(shape);
             while let Kind::Union(branches) = &shape.kind {
-                shape = judge.schema.resolve(judge.likeliest(judge.candidates(branches, value), value)?);
+                shape = judge
+                    .schema
+                    .resolve(judge.likeliest(judge.candidates(branches, value), value)?);
             }
             shape = match step {
                 Step::Key(key) => shape.object()?.value(key)?,
@@ -164,9 +225,10 @@ fn collect_strings(value: &Value, path: &Path, found: &mut Vec<Path>) {
             .take(MAX_SUSPECTS)
             .enumerate()
             .for_each(|(index, item)| collect_strings(item, &path.join(Step::Index(index)), found)),
-        Value::Object(entries) => {
-            entries.iter().take(4 * MAX_SUSPECTS).for_each(|(key, value)| collect_strings(value, &path.key(key), found))
-        }
+        Value::Object(entries) => entries
+            .iter()
+            .take(4 * MAX_SUSPECTS)
+            .for_each(|(key, value)| collect_strings(value, &path.key(key), found)),
         _ => {}
     }
 }

@@ -21,9 +21,14 @@ impl Judge<'_> {
         let inner = levels.saturating_sub(1);
         match (&shape.kind, &mut *value) {
             (Kind::Union(branches), _) => self.repair_union(branches, value, levels),
-            (Kind::Object(object), Value::Object(entries)) => self.repair_entries(object, entries, inner),
+            (Kind::Object(object), Value::Object(entries)) => {
+                self.repair_entries(object, entries, inner)
+            }
             (Kind::List { .. }, Value::Array(items)) => {
-                let shaped = items.iter_mut().enumerate().filter_map(|(index, item)| Some((shape.item(index)?, item)));
+                let shaped = items
+                    .iter_mut()
+                    .enumerate()
+                    .filter_map(|(index, item)| Some((shape.item(index)?, item)));
                 shaped.for_each(|(shape, item)| self.repair(shape, item, inner));
             }
             (kind, _) => {
@@ -41,25 +46,37 @@ impl Judge<'_> {
             b'{' => Value::Object(JsonObject::new()),
             _ => return None,
         };
-        if !self.is_for(shape, &empty) || self.takes_this_type(shape.branches(), value) || self.accepts(shape, value) {
+        if !self.is_for(shape, &empty)
+            || self.takes_this_type(shape.branches(), value)
+            || self.accepts(shape, value)
+        {
             return None;
         }
-        serde_json::from_str(text).ok().filter(|parsed| self.spend(text.len() / 8) && weigh(parsed, levels).is_some())
+        serde_json::from_str(text)
+            .ok()
+            .filter(|parsed| self.spend(text.len() / 8) && weigh(parsed, levels).is_some())
     }
 
     /// A closed set of strings does not make every string welcome.
     fn takes_this_type(&self, branches: &[Shape], value: &Value) -> bool {
-        let mut branches = branches.iter().flat_map(|branch| self.schema.resolve(branch).branches());
+        let mut branches = branches
+            .iter()
+            .flat_map(|branch| self.schema.resolve(branch).branches());
         branches.any(|branch| !matches!(branch.kind, Kind::Choice(_)) && self.is_for(branch, value))
     }
 
     fn repair_entries(&self, object: &Object, entries: &mut JsonObject, levels: usize) {
         for field in object.fields.iter().filter(|field| !field.required) {
-            if entries.get(&field.name).is_some_and(|value| value.is_null() && !self.accepts(&field.shape, value)) {
+            if entries
+                .get(&field.name)
+                .is_some_and(|value| value.is_null() && !self.accepts(&field.shape, value))
+            {
                 entries.remove(&field.name);
             }
         }
-        let shaped = entries.iter_mut().filter_map(|(key, value)| Some((object.value(key)?, value)));
+        let shaped = entries
+            .iter_mut()
+            .filter_map(|(key, value)| Some((object.value(key)?, value)));
         shaped.for_each(|(shape, value)| self.repair(shape, value, levels));
     }
 
@@ -68,8 +85,11 @@ impl Judge<'_> {
             self.repair_tag(branches, value);
         }
         let keeps_its_type = self.takes_this_type(branches, value);
-        let pool: Vec<_> =
-            if keeps_its_type { self.candidates(branches, value).collect() } else { branches.iter().collect() };
+        let pool: Vec<_> = if keeps_its_type {
+            self.candidates(branches, value).collect()
+        } else {
+            branches.iter().collect()
+        };
         if let [only] = pool[..] {
             return self.repair_as(only, branches, value, levels);
         }
@@ -83,7 +103,9 @@ impl Judge<'_> {
             }
             let mut attempt = value.clone();
             self.repair_as(branch, branches, &mut attempt, levels);
-            if self.accepts(branch, &attempt) && reading.get_or_insert_with(|| attempt.clone()) != &attempt {
+            if self.accepts(branch, &attempt)
+                && reading.get_or_insert_with(|| attempt.clone()) != &attempt
+            {
                 // Two branches read it in two ways.
                 return;
             }
@@ -94,8 +116,16 @@ impl Judge<'_> {
     }
 
     /// Null under another branch's key is an absent field too; strict APIs write them that way.
-    pub(super) fn repair_as(&self, branch: &Shape, all: &[Shape], value: &mut Value, levels: usize) {
-        if let (Some(object), Value::Object(entries)) = (self.schema.resolve(branch).object(), &mut *value) {
+    pub(super) fn repair_as(
+        &self,
+        branch: &Shape,
+        all: &[Shape],
+        value: &mut Value,
+        levels: usize,
+    ) {
+        if let (Some(object), Value::Object(entries)) =
+            (self.schema.resolve(branch).object(), &mut *value)
+        {
             let is_foreign = |key: &str| {
                 object.value(key).is_none()
                     && all
@@ -111,7 +141,10 @@ impl Judge<'_> {
     fn repair_tag(&self, branches: &[Shape], value: &mut Value) {
         let tags: Vec<_> = self.tags(branches).collect();
         for (name, _) in &tags {
-            let choices = tags.iter().filter(|(other, _)| other == name).map(|(_, choice)| *choice);
+            let choices = tags
+                .iter()
+                .filter(|(other, _)| other == name)
+                .map(|(_, choice)| *choice);
             if let Some(given) = value.get_mut(name)
                 && let Some(meant) = choice(choices, given)
             {
@@ -120,8 +153,14 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn tags<'s>(&'s self, branches: &'s [Shape]) -> impl Iterator<Item = (&'s str, &'s Value)> {
-        branches.iter().filter_map(|branch| self.schema.resolve(branch).object()).flat_map(Object::tags)
+    pub(super) fn tags<'s>(
+        &'s self,
+        branches: &'s [Shape],
+    ) -> impl Iterator<Item = (&'s str, &'s Value)> {
+        branches
+            .iter()
+            .filter_map(|branch| self.schema.resolve(branch).object())
+            .flat_map(Object::tags)
     }
 }
 
@@ -130,14 +169,18 @@ fn scalar(kind: &Kind, value: &Value) -> Option<Value> {
         (Kind::Boolean, Value::String(word)) => boolean(word).map(Value::Bool),
         (Kind::Integer(_), _) => integer(value).map(Value::Number),
         (Kind::Number(_), Value::String(digits)) => float(digits).map(Value::Number),
-        (Kind::String, Value::Number(number)) => integer_of(number).map(|integer| integer.to_string().into()),
+        (Kind::String, Value::Number(number)) => {
+            integer_of(number).map(|integer| integer.to_string().into())
+        }
         (Kind::Choice(values), _) => choice(values.iter().map(|(choice, _)| choice), value),
         _ => None,
     }
 }
 
 fn boolean(word: &str) -> Option<bool> {
-    [true, false].into_iter().find(|truth| word.trim().eq_ignore_ascii_case(&truth.to_string()))
+    [true, false]
+        .into_iter()
+        .find(|truth| word.trim().eq_ignore_ascii_case(&truth.to_string()))
 }
 
 fn integer(value: &Value) -> Option<Number> {
@@ -149,10 +192,13 @@ fn integer(value: &Value) -> Option<Number> {
     if integer_of(&number).is_some() {
         return Some(number);
     }
-    let whole = number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() < INEXACT_FROM)?;
+    let whole = number
+        .as_f64()
+        .filter(|float| float.fract() == 0.0 && float.abs() < INEXACT_FROM)?;
     // "7.00000000000000001" parses as 7.0, and "1e-999" as 0.0.
-    let is_exact =
-        value.as_str().is_none_or(|digits| significant_digits(digits) == significant_digits(&whole.to_string()));
+    let is_exact = value
+        .as_str()
+        .is_none_or(|digits| significant_digits(digits) == significant_digits(&whole.to_string()));
     is_exact.then(|| (whole as i64).into())
 }
 
@@ -175,7 +221,12 @@ fn number_in(digits: &str) -> Option<Number> {
 
 fn significant_digits(number: &str) -> String {
     let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
-    mantissa.chars().filter(char::is_ascii_digit).collect::<String>().trim_matches('0').into()
+    mantissa
+        .chars()
+        .filter(char::is_ascii_digit)
+        .collect::<String>()
+        .trim_matches('0')
+        .into()
 }
 
 /// The one choice that `value` spells in another letter case or JSON type, or with spaces around it.
@@ -183,9 +234,20 @@ fn choice<'a>(choices: impl Iterator<Item = &'a Value> + Clone, value: &Value) -
     if choices.clone().any(|choice| choice == value) {
         return None;
     }
-    let lower = |text: &'_ str| text.trim().chars().flat_map(char::to_lowercase).take(256).collect::<String>();
-    let (as_text, as_integer) =
-        (value.as_str().map(lower).or_else(|| scalar(&Kind::String, value)?.as_str().map(lower)), integer(value));
+    let lower = |text: &'_ str| {
+        text.trim()
+            .chars()
+            .flat_map(char::to_lowercase)
+            .take(256)
+            .collect::<String>()
+    };
+    let (as_text, as_integer) = (
+        value
+            .as_str()
+            .map(lower)
+            .or_else(|| scalar(&Kind::String, value)?.as_str().map(lower)),
+        integer(value),
+    );
     let mut meant = choices.filter(|choice| match choice {
         Value::String(text) => text.len() < 256 && as_text.as_ref() == Some(&lower(text)),
         Value::Number(number) => as_integer.as_ref() == Some(number),

@@ -28,8 +28,14 @@ struct Input {
 }
 
 enum Place {
-    Named { name: &'static str, default: Option<Value>, null_is_absent: bool },
-    Flattened { keys: Vec<String> },
+    Named {
+        name: &'static str,
+        default: Option<Value>,
+        null_is_absent: bool,
+    },
+    Flattened {
+        keys: Vec<String>,
+    },
 }
 
 /// What a deserializer refused.
@@ -41,7 +47,11 @@ pub(super) struct Misread {
 
 impl Signature {
     /// Adds to `faults` what the compiler could not know.
-    pub(crate) fn new(parameters: &[Parameter], generator: &mut Generator, faults: &mut Vec<String>) -> Self {
+    pub(crate) fn new(
+        parameters: &[Parameter],
+        generator: &mut Generator,
+        faults: &mut Vec<String>,
+    ) -> Self {
         let mut signature = Self {
             schema: Schema::with_room_for(parameters.len()),
             inputs: Vec::with_capacity(parameters.len()),
@@ -55,13 +65,27 @@ impl Signature {
         }
         let schema = &signature.schema;
         let has_untagged = |shape: &Shape| {
-            shape.branches().iter().filter(|branch| is_untagged_container(schema.resolve(branch))).count() > 1
+            shape
+                .branches()
+                .iter()
+                .filter(|branch| is_untagged_container(schema.resolve(branch)))
+                .count()
+                > 1
         };
-        signature.backtracks = schema.recursive.values().any(|shape| shape.any(&mut |shape| has_untagged(shape)));
+        signature.backtracks = schema
+            .recursive
+            .values()
+            .any(|shape| shape.any(&mut |shape| has_untagged(shape)));
         let mut found: Vec<_> = schema
             .root
             .fields()
-            .filter_map(|field| Some(format!("argument `{}`: {}", field.name, unusable(schema, &field.shape)?)))
+            .filter_map(|field| {
+                Some(format!(
+                    "argument `{}`: {}",
+                    field.name,
+                    unusable(schema, &field.shape)?
+                ))
+            })
             .collect();
         found.dedup();
         faults.extend(found);
@@ -99,7 +123,9 @@ impl Signature {
                 .find_map(refusal)
                 .filter(|_| unusable(&self.schema, &shape).is_none() && !shape.secret)
             {
-                return Err(format!("its type refuses the default or the example: {error}"));
+                return Err(format!(
+                    "its type refuses the default or the example: {error}"
+                ));
             }
             let place = Place::Named {
                 name,
@@ -113,17 +139,29 @@ impl Signature {
             });
             place
         };
-        self.inputs.push(Input { decode, is_option, place });
+        self.inputs.push(Input {
+            decode,
+            is_option,
+            place,
+        });
         Ok(())
     }
 
     fn flattened_keys(&self, shape: &Shape) -> Result<Vec<String>, String> {
-        if !shape.branches().iter().all(|branch| branch.object().is_some_and(|object| object.rest.is_none())) {
+        if !shape
+            .branches()
+            .iter()
+            .all(|branch| branch.object().is_some_and(|object| object.rest.is_none()))
+        {
             return Err(
                 "`flatten` needs a struct with named fields, or a tagged enum of them, and no map inside".into()
             );
         }
-        for (branch, object) in shape.branches().iter().filter_map(|branch| Some((branch, branch.object()?))) {
+        for (branch, object) in shape
+            .branches()
+            .iter()
+            .filter_map(|branch| Some((branch, branch.object()?)))
+        {
             let undocumented: Vec<_> = object
                 .fields
                 .iter()
@@ -137,7 +175,10 @@ impl Signature {
                 ));
             }
         }
-        shape.fields().map(|field| self.check_is_new(&field.name).map(|()| field.name.clone())).collect()
+        shape
+            .fields()
+            .map(|field| self.check_is_new(&field.name).map(|()| field.name.clone()))
+            .collect()
     }
 
     fn check_is_new(&self, name: &str) -> Result<(), String> {
@@ -150,7 +191,10 @@ impl Signature {
 
     /// The values of the parameters that the model supplies, in order.
     pub(super) fn read(&self, arguments: &Value) -> Result<Vec<Erased>, Misread> {
-        self.inputs.iter().map(|input| input.read(arguments)).collect()
+        self.inputs
+            .iter()
+            .map(|input| input.read(arguments))
+            .collect()
     }
 
     pub(super) fn first_misread(&self, arguments: &Value) -> Option<Misread> {
@@ -167,27 +211,46 @@ impl Input {
     fn read(&self, arguments: &Value) -> Result<Erased, Misread> {
         let members: Value;
         let (value, name) = match &self.place {
-            Place::Named { name, default, null_is_absent } => (
-                arguments.get(name).filter(|value| !(*null_is_absent && value.is_null())).or(default.as_ref()),
+            Place::Named {
+                name,
+                default,
+                null_is_absent,
+            } => (
+                arguments
+                    .get(name)
+                    .filter(|value| !(*null_is_absent && value.is_null()))
+                    .or(default.as_ref()),
                 Some(*name),
             ),
             Place::Flattened { keys } => {
-                let given = object_of(keys.iter().filter_map(|key| Some((key.clone(), arguments.get(key)?.clone()))));
+                let given = object_of(
+                    keys.iter()
+                        .filter_map(|key| Some((key.clone(), arguments.get(key)?.clone()))),
+                );
                 let is_absent = self.is_option && given.is_empty();
                 members = given.into();
                 ((!is_absent).then_some(&members), None)
             }
         };
         (self.decode)(value.map_or(Reader::Absent, Reader::Value)).map_err(|error| {
-            let steps = name.map(|name| Step::Key(name.into())).into_iter().chain(error.0.steps.into_iter().rev());
-            Misread { path: Path(steps.collect()), reason: error.0.reason, is_key: error.0.is_key }
+            let steps = name
+                .map(|name| Step::Key(name.into()))
+                .into_iter()
+                .chain(error.0.steps.into_iter().rev());
+            Misread {
+                path: Path(steps.collect()),
+                reason: error.0.reason,
+                is_key: error.0.is_key,
+            }
         })
     }
 }
 
 fn is_untagged_container(shape: &Shape) -> bool {
     matches!(shape.kind, Kind::List { .. } | Kind::Union(_))
-        || shape.object().is_some_and(|object| object.tags().next().is_none())
+        || shape
+            .object()
+            .is_some_and(|object| object.tags().next().is_none())
 }
 
 /// The first reason why no call could use this argument as its author meant.
@@ -196,16 +259,30 @@ fn unusable(schema: &Schema, argument: &Shape) -> Option<String> {
     argument.any(&mut |shape| {
         // Formats always compile, and leaving them for the first call keeps start-up quick.
         let is_hand_written = shape.limits.pattern.is_some() || !shape.limits.other.is_empty();
-        finding = is_hand_written.then(|| shape.limits.keyword_check()?.as_ref().err().cloned()).flatten();
-        finding = finding
-            .take()
-            .or_else(|| shape.limits.is_contradictory().then(|| "its minimum is above its maximum".into()));
+        finding = is_hand_written
+            .then(|| shape.limits.keyword_check()?.as_ref().err().cloned())
+            .flatten();
+        finding = finding.take().or_else(|| {
+            shape
+                .limits
+                .is_contradictory()
+                .then(|| "its minimum is above its maximum".into())
+        });
         // A nested default is the type's own business: `#[serde(default)]` beside `min = 1` is common.
-        let default = shape.default.as_ref().filter(|_| std::ptr::eq(shape, argument));
+        let default = shape
+            .default
+            .as_ref()
+            .filter(|_| std::ptr::eq(shape, argument));
         for (option, value) in [("default", default), ("example", shape.example.as_ref())] {
-            let Some(value) = value.filter(|_| finding.is_none()) else { continue };
+            let Some(value) = value.filter(|_| finding.is_none()) else {
+                continue;
+            };
             if !Judge::new(schema, weigh(value, MAX_DEPTH).unwrap_or(0)).accepts(shape, value) {
-                let shown = if argument.secret { String::new() } else { format!(" {}", fault::echo(value)) };
+                let shown = if argument.secret {
+                    String::new()
+                } else {
+                    format!(" {}", fault::echo(value))
+                };
                 finding = Some(format!(
                     "its schema refuses the {option}{shown}; it takes {}",
                     schema.expected(shape, Some(value))

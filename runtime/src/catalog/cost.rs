@@ -17,11 +17,15 @@ pub struct Cost {
 
 impl Cost {
     #[cfg(feature = "cli")]
-    pub(crate) const METHOD: &str = "Tokens are an estimate: 4 ASCII bytes, or 1 other character, each.";
+    pub(crate) const METHOD: &str =
+        "Tokens are an estimate: 4 ASCII bytes, or 1 other character, each.";
 
     pub(crate) fn of(text: &str) -> Self {
         let ascii = text.bytes().filter(u8::is_ascii).count();
-        Self { bytes: text.len(), tokens: ascii.div_ceil(4) + text.chars().count() - ascii }
+        Self {
+            bytes: text.len(),
+            tokens: ascii.div_ceil(4) + text.chars().count() - ascii,
+        }
     }
 }
 
@@ -29,7 +33,10 @@ impl std::ops::Add for Cost {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { bytes: self.bytes + other.bytes, tokens: self.tokens + other.tokens }
+        Self {
+            bytes: self.bytes + other.bytes,
+            tokens: self.tokens + other.tokens,
+        }
     }
 }
 
@@ -55,6 +62,9 @@ impl Tool {
 impl Catalog {
     /// The cost of all tools, as they are served.
     pub fn cost(&self) -> Cost {
-        self.tools().iter().map(|tool| tool.cost_with(tool.description())).fold(Cost::default(), std::ops::Add::add)
+        self.tools()
+            .iter()
+            .map(|tool| tool.cost_with(tool.description()))
+            .fold(Cost::default(), std::ops::Add::add)
     }
 }

@@ -29,11 +29,21 @@ impl Linked {
             Piece::Link(function) => visible.get(function).copied().unwrap_or(UNAVAILABLE),
         };
         // A checkout on Windows changes the line endings of `include_str!`.
-        self.0.iter().map(text).collect::<String>().replace("\r\n", "\n")
+        self.0
+            .iter()
+            .map(text)
+            .collect::<String>()
+            .replace("\r\n", "\n")
     }
 
     pub(super) fn targets(&self) -> impl Iterator<Item = TypeId> {
-        self.0.iter().filter_map(|piece| if let Piece::Link(function) = piece { Some(*function) } else { None })
+        self.0.iter().filter_map(|piece| {
+            if let Piece::Link(function) = piece {
+                Some(*function)
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -48,17 +58,29 @@ impl Targets {
     pub(super) fn new(all: &[&'static Table], selected: &[&'static Table]) -> Self {
         let tables = || all.iter().chain(selected);
         let by_function_name = tables().map(|table| (table.function.1, table.function.0));
-        let by_name = by_function_name.chain(tables().map(|table| (table.name, table.function.0))).collect();
-        Self { by_function: all.iter().map(|table| (table.function.0, *table)).collect(), by_name }
+        let by_name = by_function_name
+            .chain(tables().map(|table| (table.name, table.function.0)))
+            .collect();
+        Self {
+            by_function: all.iter().map(|table| (table.function.0, *table)).collect(),
+            by_name,
+        }
     }
 
     /// `settings` hold what the compiler resolved.
-    pub(super) fn parse(&self, text: &'static str, settings: &[Setting], faults: &mut Vec<String>) -> Linked {
+    pub(super) fn parse(
+        &self,
+        text: &'static str,
+        settings: &[Setting],
+        faults: &mut Vec<String>,
+    ) -> Linked {
         let mut pieces = Vec::new();
         let (mut plain_from, mut search_from) = (0, 0);
         while let Some(start) = text[search_from..].find("[`").map(|at| search_from + at) {
             search_from = start + 2;
-            let Some((target, after)) = text[search_from..].split_once("`]") else { break };
+            let Some((target, after)) = text[search_from..].split_once("`]") else {
+                break;
+            };
             if after.starts_with('(') {
                 continue;
             }
@@ -87,11 +109,20 @@ impl Targets {
                     "the link [`{target}`] names something that is no tool; if it is not meant as a link, drop the brackets"
                 )
             };
-            return Some(self.by_function.contains_key(&function).then_some(function).ok_or_else(fault));
+            return Some(
+                self.by_function
+                    .contains_key(&function)
+                    .then_some(function)
+                    .ok_or_else(fault),
+            );
         }
         let name = match target.strip_prefix("tool@") {
             Some(name) => name,
-            None => target.trim_end_matches("()").rsplit("::").next().filter(|name| is_identifier(name))?,
+            None => target
+                .trim_end_matches("()")
+                .rsplit("::")
+                .next()
+                .filter(|name| is_identifier(name))?,
         };
         Some(self.by_name.get(name).copied().ok_or_else(|| {
             let mut names: Vec<_> = self.by_function.values().map(|table| table.name).collect();
@@ -105,5 +136,6 @@ impl Targets {
 }
 
 fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }

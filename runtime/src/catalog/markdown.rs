@@ -13,31 +13,50 @@ impl Catalog {
         let mut page = format!("# {} tools\n", text(self.server().0));
         page.push_str(&self.routing_graph());
         for section in self.sections() {
-            let _ = writeln!(page, "\n## {}", text(section.group.unwrap_or("Without a group")));
+            let _ = writeln!(
+                page,
+                "\n## {}",
+                text(section.group.unwrap_or("Without a group"))
+            );
             if !section.rule.is_empty() {
                 let _ = writeln!(page, "\n{}", text(&section.rule));
             }
-            section.tools.iter().for_each(|tool| write_tool(&mut page, tool));
+            section
+                .tools
+                .iter()
+                .for_each(|tool| write_tool(&mut page, tool));
         }
         page
     }
 
     fn routing_graph(&self) -> String {
-        let places: HashMap<_, _> =
-            self.tools().iter().enumerate().map(|(place, tool)| (tool.table().function.0, place)).collect();
-        let links =
-            self.tools().iter().enumerate().flat_map(|(from, tool)| tool.links().map(move |function| (from, function)));
+        let places: HashMap<_, _> = self
+            .tools()
+            .iter()
+            .enumerate()
+            .map(|(place, tool)| (tool.table().function.0, place))
+            .collect();
+        let links = self
+            .tools()
+            .iter()
+            .enumerate()
+            .flat_map(|(from, tool)| tool.links().map(move |function| (from, function)));
         let edges: BTreeSet<_> = links
             .filter_map(|(from, function)| Some((from, *places.get(&function)?)))
             .filter(|(from, to)| from != to)
             .collect();
         // Names such as `end` are Mermaid's keywords, so they stand only in labels.
         let node = |place: usize| format!("t{place}[\"{}\"]", self.tools()[place].name());
-        let lines: String = edges.iter().map(|(from, to)| format!("    {} --> {}\n", node(*from), node(*to))).collect();
+        let lines: String = edges
+            .iter()
+            .map(|(from, to)| format!("    {} --> {}\n", node(*from), node(*to)))
+            .collect();
         if lines.is_empty() {
             lines
         } else {
-            format!("\nWhich tool sends the model to which:\n\n```mermaid\nflowchart LR\n{lines}```\n")
+            format!(
+                "\nWhich tool sends the model to which:\n\n```mermaid\nflowchart LR\n{lines}```\n"
+            )
         }
     }
 }
@@ -59,11 +78,24 @@ fn write_tool(page: &mut String, tool: &Tool) {
     {
         let _ = writeln!(page, "- **{label}:** {}", text(item));
     }
-    for (heading, rows) in [("Argument", tool.argument_rows()), ("Result field", tool.result_rows())] {
+    for (heading, rows) in [
+        ("Argument", tool.argument_rows()),
+        ("Result field", tool.result_rows()),
+    ] {
         if !rows.is_empty() {
-            let _ = writeln!(page, "\n| {heading} | Type | Required | Description |\n|---|---|---|---|");
+            let _ = writeln!(
+                page,
+                "\n| {heading} | Type | Required | Description |\n|---|---|---|---|"
+            );
         }
-        for ArgumentRow { path, kind, required, description, .. } in rows {
+        for ArgumentRow {
+            path,
+            kind,
+            required,
+            description,
+            ..
+        } in rows
+        {
             let _ = writeln!(
                 page,
                 "| {} | {} | {} | {} |",

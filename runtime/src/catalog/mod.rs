@@ -79,12 +79,21 @@ impl Catalog {
         let mut generator = Generator::default();
         let define = |table: &&'static Table| {
             let mut found = Vec::new();
-            let tool = Tool::new(table, &selection.prefix, &mut generator, &targets, &mut found);
+            let tool = Tool::new(
+                table,
+                &selection.prefix,
+                &mut generator,
+                &targets,
+                &mut found,
+            );
             if !is_wire_name(tool.name()) {
                 found.push("with the prefix, the name is not 1 to 64 ASCII letters, digits, `_` or `-`, starting with a letter or `_`".into());
             }
-            faults
-                .extend(found.into_iter().map(|fault| format!("{}: tool `{}`: {fault}", tool.location(), tool.name())));
+            faults.extend(
+                found
+                    .into_iter()
+                    .map(|fault| format!("{}: tool `{}`: {fault}", tool.location(), tool.name())),
+            );
             tool
         };
         let defined: Vec<_> = tables.iter().map(define).collect();
@@ -95,7 +104,10 @@ impl Catalog {
         if tools.is_empty() && faults.is_empty() {
             faults.push("no tools are left after the filters".into());
         }
-        for pair in tools.windows(2).filter(|pair| pair[0].name() == pair[1].name()) {
+        for pair in tools
+            .windows(2)
+            .filter(|pair| pair[0].name() == pair[1].name())
+        {
             let (name, first, second) = (pair[0].name(), pair[0].location(), pair[1].location());
             faults.push(format!(
                 "{second}: the name `{name}` is already taken at {first}; give one of them `name = \"..\"`"
@@ -111,7 +123,14 @@ impl Catalog {
 
     fn of(tools: Vec<Tool>, groups: Vec<Group>, compact: bool, server: (String, String)) -> Self {
         let scopes = tools.iter().flat_map(Tool::scopes).collect();
-        Self(Arc::new(Inner { tools, groups, compact, server, scopes, views: Mutex::default() }))
+        Self(Arc::new(Inner {
+            tools,
+            groups,
+            compact,
+            server,
+            scopes,
+            views: Mutex::default(),
+        }))
     }
 
     /// All tools, sorted by name.
@@ -121,7 +140,11 @@ impl Catalog {
 
     /// The tool with this wire name.
     pub fn get(&self, name: &str) -> Option<&Tool> {
-        self.0.tools.binary_search_by(|tool| tool.name().cmp(name)).ok().map(|index| &self.0.tools[index])
+        self.0
+            .tools
+            .binary_search_by(|tool| tool.name().cmp(name))
+            .ok()
+            .map(|index| &self.0.tools[index])
     }
 
     pub(crate) fn get_for(&self, caller: &Caller, name: &str) -> Option<&Tool> {
@@ -131,21 +154,39 @@ impl Catalog {
     /// A tool whose scopes the caller lacks is as unknown as one that does not exist.
     pub(crate) fn find(&self, caller: &Caller, name: &str) -> Result<&Tool, ToolError> {
         self.get_for(caller, name).ok_or_else(|| {
-            let hint = self.nearest(caller, name).map(|near| format!(" Did you mean {near}?"));
+            let hint = self
+                .nearest(caller, name)
+                .map(|near| format!(" Did you mean {near}?"));
             ToolError::of(
                 ErrorKind::UnknownTool,
-                format!("Unknown tool {:?}.{}", cut(name, 80), hint.unwrap_or_default()),
+                format!(
+                    "Unknown tool {:?}.{}",
+                    cut(name, 80),
+                    hint.unwrap_or_default()
+                ),
             )
         })
     }
 
     pub(crate) fn nearest(&self, caller: &Caller, name: &str) -> Option<&str> {
-        nearest(name, self.tools().iter().filter(|tool| tool.is_visible_to(caller)).map(Tool::name))
+        nearest(
+            name,
+            self.tools()
+                .iter()
+                .filter(|tool| tool.is_visible_to(caller))
+                .map(Tool::name),
+        )
     }
 
     /// The catalog as `caller` sees it: without the tools whose scopes they lack, in links too.
     pub fn visible_to(&self, caller: &Caller) -> Self {
-        let held: Vec<_> = self.0.scopes.iter().copied().filter(|scope| caller.has_scope(scope)).collect();
+        let held: Vec<_> = self
+            .0
+            .scopes
+            .iter()
+            .copied()
+            .filter(|scope| caller.has_scope(scope))
+            .collect();
         if held.len() == self.0.scopes.len() {
             return self.clone();
         }
@@ -153,12 +194,25 @@ impl Catalog {
         if views.len() == MAX_VIEWS && !views.contains_key(&held) {
             views.clear();
         }
-        views.entry(held).or_insert_with(|| self.keeping(|tool| tool.is_visible_to(caller))).clone()
+        views
+            .entry(held)
+            .or_insert_with(|| self.keeping(|tool| tool.is_visible_to(caller)))
+            .clone()
     }
 
     fn keeping(&self, test: impl Fn(&Tool) -> bool) -> Self {
-        let kept: Vec<_> = self.tools().iter().filter(|tool| test(tool)).cloned().collect();
-        Self::of(describe(&kept, self.0.compact), self.0.groups.clone(), self.0.compact, self.0.server.clone())
+        let kept: Vec<_> = self
+            .tools()
+            .iter()
+            .filter(|tool| test(tool))
+            .cloned()
+            .collect();
+        Self::of(
+            describe(&kept, self.0.compact),
+            self.0.groups.clone(),
+            self.0.compact,
+            self.0.server.clone(),
+        )
     }
 
     /// The server's name and version.
@@ -170,14 +224,24 @@ impl Catalog {
     pub(crate) fn sections(&self) -> Vec<Section<'_>> {
         let visible = visible(self.tools());
         let mut members: HashMap<_, Vec<_>> = HashMap::new();
-        self.tools().iter().for_each(|tool| members.entry(tool.group()).or_default().push(tool));
+        self.tools()
+            .iter()
+            .for_each(|tool| members.entry(tool.group()).or_default().push(tool));
         let groups = self
             .0
             .groups
             .iter()
             .map(|group| (Some(group.name), group.rule.render(&visible)))
             .chain([(None, String::new())]);
-        groups.filter_map(|(group, rule)| Some(Section { group, rule, tools: members.remove(&group)? })).collect()
+        groups
+            .filter_map(|(group, rule)| {
+                Some(Section {
+                    group,
+                    rule,
+                    tools: members.remove(&group)?,
+                })
+            })
+            .collect()
     }
 }
 
@@ -194,31 +258,72 @@ impl fmt::Debug for Catalog {
 }
 
 fn visible(tools: &[Tool]) -> Visible<'_> {
-    tools.iter().map(|tool| (tool.table().function.0, tool.name())).collect()
+    tools
+        .iter()
+        .map(|tool| (tool.table().function.0, tool.name()))
+        .collect()
 }
 
 fn describe(tools: &[Tool], compact: bool) -> Vec<Tool> {
     let visible = visible(tools);
-    tools.iter().map(|tool| tool.described(&visible, compact)).collect()
+    tools
+        .iter()
+        .map(|tool| tool.described(&visible, compact))
+        .collect()
 }
 
 /// A declaration counts if it stands in a crate that the selection draws on.
-fn groups(tools: &[Tool], own_crate: &str, targets: &Targets, faults: &mut Vec<String>) -> Vec<Group> {
-    let crates: BTreeSet<_> = tools.iter().map(|tool| crate_of(tool.table().origin().0)).chain([own_crate]).collect();
-    let mut declared: Vec<_> =
-        inventory::iter::<GroupTable>().filter(|group| crates.contains(crate_of(group.origin.0))).collect();
+fn groups(
+    tools: &[Tool],
+    own_crate: &str,
+    targets: &Targets,
+    faults: &mut Vec<String>,
+) -> Vec<Group> {
+    let crates: BTreeSet<_> = tools
+        .iter()
+        .map(|tool| crate_of(tool.table().origin().0))
+        .chain([own_crate])
+        .collect();
+    let mut declared: Vec<_> = inventory::iter::<GroupTable>()
+        .filter(|group| crates.contains(crate_of(group.origin.0)))
+        .collect();
     declared.sort_by_key(|group| group.origin);
     let mut groups = Vec::new();
-    for name in tools.iter().filter_map(Tool::group).collect::<BTreeSet<_>>() {
+    for name in tools
+        .iter()
+        .filter_map(Tool::group)
+        .collect::<BTreeSet<_>>()
+    {
         let mut declarations = declared.iter().filter(|group| group.name == name);
         let Some(first) = declarations.next() else {
-            groups.push((i32::MAX, Group { name, rule: Linked::default() }));
+            groups.push((
+                i32::MAX,
+                Group {
+                    name,
+                    rule: Linked::default(),
+                },
+            ));
             continue;
         };
         let mut found = Vec::new();
-        groups.push((first.order, Group { name, rule: targets.parse(first.rule, &[], &mut found) }));
-        found.extend(declarations.map(|again| format!("it is declared again at {}; keep one", location(again.origin))));
-        faults.extend(found.into_iter().map(|fault| format!("{}: group `{name}`: {fault}", location(first.origin))));
+        groups.push((
+            first.order,
+            Group {
+                name,
+                rule: targets.parse(first.rule, &[], &mut found),
+            },
+        ));
+        found.extend(declarations.map(|again| {
+            format!(
+                "it is declared again at {}; keep one",
+                location(again.origin)
+            )
+        }));
+        faults.extend(
+            found
+                .into_iter()
+                .map(|fault| format!("{}: group `{name}`: {fault}", location(first.origin))),
+        );
     }
     groups.sort_by_key(|(order, _)| *order);
     groups.into_iter().map(|(_, group)| group).collect()
@@ -231,5 +336,7 @@ fn location((_, file, line): Origin) -> String {
 fn is_wire_name(name: &str) -> bool {
     name.len() <= 64
         && !name.starts_with(|first: char| first.is_ascii_digit() || first == '-')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
 }

@@ -20,14 +20,24 @@ impl Catalog {
     /// Markdown for a system prompt: each group with its routing rule, then a line per tool with
     /// its name, `what` and `use_when`.
     pub fn prompt(&self) -> String {
-        self.render(if self.0.compact { Detail::Capabilities } else { Detail::Triggers })
+        self.render(if self.0.compact {
+            Detail::Capabilities
+        } else {
+            Detail::Triggers
+        })
     }
 
     /// The fullest version of [`Self::prompt`] that fits MCP's `instructions`: 2,048 characters.
     pub fn instructions(&self) -> String {
         // Far more tools than fit are not worth rendering in detail first.
-        let too_fine = if self.tools().len() > MAX_INSTRUCTIONS / 12 { 2 } else { usize::from(self.0.compact) };
-        let versions = [Detail::Triggers, Detail::Capabilities, Detail::Names].into_iter().skip(too_fine);
+        let too_fine = if self.tools().len() > MAX_INSTRUCTIONS / 12 {
+            2
+        } else {
+            usize::from(self.0.compact)
+        };
+        let versions = [Detail::Triggers, Detail::Capabilities, Detail::Names]
+            .into_iter()
+            .skip(too_fine);
         versions
             .map(|detail| self.render(detail))
             .find(|text| fits(text))
@@ -52,14 +62,32 @@ impl Catalog {
             }
             let _ = match detail {
                 Detail::Groups => {
-                    writeln!(text, "{} {}.", tools.len(), if tools.len() == 1 { "tool" } else { "tools" })
+                    writeln!(
+                        text,
+                        "{} {}.",
+                        tools.len(),
+                        if tools.len() == 1 { "tool" } else { "tools" }
+                    )
                 }
                 Detail::Names => {
-                    writeln!(text, "{}", tools.iter().map(|tool| tool.name()).collect::<Vec<_>>().join(", "))
+                    writeln!(
+                        text,
+                        "{}",
+                        tools
+                            .iter()
+                            .map(|tool| tool.name())
+                            .collect::<Vec<_>>()
+                            .join(", ")
+                    )
                 }
-                _ => tools
-                    .iter()
-                    .try_for_each(|tool| writeln!(text, "- `{}`: {}", tool.name(), one_line(&summary(tool, detail)))),
+                _ => tools.iter().try_for_each(|tool| {
+                    writeln!(
+                        text,
+                        "- `{}`: {}",
+                        tool.name(),
+                        one_line(&summary(tool, detail))
+                    )
+                }),
             };
         }
         text
@@ -71,7 +99,12 @@ fn summary(tool: &Tool, detail: Detail) -> String {
         return tool.compact_description().into();
     }
     let parts = tool.parts();
-    parts.use_when.iter().fold(parts.what.clone(), |text, trigger| format!("{text} Use when: {trigger}"))
+    parts
+        .use_when
+        .iter()
+        .fold(parts.what.clone(), |text, trigger| {
+            format!("{text} Use when: {trigger}")
+        })
 }
 
 fn fits(text: &str) -> bool {

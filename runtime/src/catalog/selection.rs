@@ -36,7 +36,11 @@ enum Filter {
 }
 
 fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Vec<String> {
-    names.into_iter().map(|name| name.as_ref().trim().to_owned()).filter(|name| !name.is_empty()).collect()
+    names
+        .into_iter()
+        .map(|name| name.as_ref().trim().to_owned())
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
 impl Selection {
@@ -47,7 +51,10 @@ impl Selection {
         package: Option<&str>,
         version: Option<&str>,
     ) -> Self {
-        let server = (package.unwrap_or(crate_of(site)).into(), version.unwrap_or("0.0.0").into());
+        let server = (
+            package.unwrap_or(crate_of(site)).into(),
+            version.unwrap_or("0.0.0").into(),
+        );
         Self {
             site,
             paths,
@@ -81,7 +88,10 @@ impl Selection {
 
     /// Puts `prefix`, such as `desk_`, before every name, in links too.
     pub fn prefix(self, prefix: impl Into<String>) -> Self {
-        Self { prefix: prefix.into(), ..self }
+        Self {
+            prefix: prefix.into(),
+            ..self
+        }
     }
 
     /// Describes each tool by its `compact` text, or else by `what`, for models with little context.
@@ -91,11 +101,17 @@ impl Selection {
 
     /// What the server calls itself. The default is the package that called `tools!`.
     pub fn server_info(self, name: impl Into<String>, version: impl Into<String>) -> Self {
-        Self { server: (name.into(), version.into()), ..self }
+        Self {
+            server: (name.into(), version.into()),
+            ..self
+        }
     }
 
     pub(crate) fn ignoring_environment(self) -> Self {
-        Self { reads_environment: false, ..self }
+        Self {
+            reads_environment: false,
+            ..self
+        }
     }
 
     #[cfg(feature = "cli")]
@@ -113,17 +129,34 @@ impl Selection {
     }
 
     /// The tables under the selected paths, among `all` that are linked.
-    pub(super) fn tables(&self, all: &[&'static Table], faults: &mut Vec<String>) -> Vec<&'static Table> {
+    pub(super) fn tables(
+        &self,
+        all: &[&'static Table],
+        faults: &mut Vec<String>,
+    ) -> Vec<&'static Table> {
         let mut selected = vec![false; all.len()];
         for path in self.paths {
             let readings = self.absolute(path);
-            let Some(module) = readings.iter().find(|module| all.iter().any(|table| is_under(table, module))) else {
-                faults.push(format!("no tools in `{}`; {}", readings[readings.len() - 1], where_tools_are(all)));
+            let Some(module) = readings
+                .iter()
+                .find(|module| all.iter().any(|table| is_under(table, module)))
+            else {
+                faults.push(format!(
+                    "no tools in `{}`; {}",
+                    readings[readings.len() - 1],
+                    where_tools_are(all)
+                ));
                 continue;
             };
-            selected.iter_mut().zip(all).for_each(|(selected, table)| *selected |= is_under(table, module));
+            selected
+                .iter_mut()
+                .zip(all)
+                .for_each(|(selected, table)| *selected |= is_under(table, module));
         }
-        all.iter().zip(selected).filter_map(|(table, selected)| selected.then_some(*table)).collect()
+        all.iter()
+            .zip(selected)
+            .filter_map(|(table, selected)| selected.then_some(*table))
+            .collect()
     }
 
     /// What a path may mean, in the order in which Rust looks: a local module before a crate.
@@ -140,34 +173,54 @@ impl Selection {
                 name => module.push(name),
             }
         }
-        [module.join("::")].into_iter().chain((!is_anchored).then(|| path.into())).collect()
+        [module.join("::")]
+            .into_iter()
+            .chain((!is_anchored).then(|| path.into()))
+            .collect()
     }
 
     /// Drops from `tools` what a filter refuses.
-    pub(super) fn narrow(&self, tools: &mut Vec<Tool>, all: &[&'static Table], faults: &mut Vec<String>) {
-        let is_named =
-            |name: &str, table: &Table| name == table.name || name.strip_prefix(&self.prefix) == Some(table.name);
-        let mut check = |what: &str, wanted: &[String], is_known: &dyn Fn(&str) -> bool, known: &[&str]| {
-            for name in wanted.iter().filter(|name| !is_known(name)) {
-                let hint = nearest(name, known.iter().copied())
-                    .map(|near| format!("; did you mean `{near}`?"))
-                    .unwrap_or_default();
-                faults.push(format!("no {what} is named `{}`{hint}", crate::text::printable(name)));
-            }
+    pub(super) fn narrow(
+        &self,
+        tools: &mut Vec<Tool>,
+        all: &[&'static Table],
+        faults: &mut Vec<String>,
+    ) {
+        let is_named = |name: &str, table: &Table| {
+            name == table.name || name.strip_prefix(&self.prefix) == Some(table.name)
         };
+        let mut check =
+            |what: &str, wanted: &[String], is_known: &dyn Fn(&str) -> bool, known: &[&str]| {
+                for name in wanted.iter().filter(|name| !is_known(name)) {
+                    let hint = nearest(name, known.iter().copied())
+                        .map(|near| format!("; did you mean `{near}`?"))
+                        .unwrap_or_default();
+                    faults.push(format!(
+                        "no {what} is named `{}`{hint}",
+                        crate::text::printable(name)
+                    ));
+                }
+            };
         let known: Vec<_> = tools.iter().map(Tool::name).collect();
         let groups: Vec<_> = tools.iter().filter_map(Tool::group).collect();
         for filter in &self.filters {
             match filter {
-                Filter::Groups(wanted) => check("group", wanted, &|name| groups.contains(&name), &groups),
-                Filter::Only(wanted) | Filter::Exclude(wanted) => {
-                    check("tool", wanted, &|name| tools.iter().any(|tool| is_named(name, tool.table())), &known)
+                Filter::Groups(wanted) => {
+                    check("group", wanted, &|name| groups.contains(&name), &groups)
                 }
+                Filter::Only(wanted) | Filter::Exclude(wanted) => check(
+                    "tool",
+                    wanted,
+                    &|name| tools.iter().any(|tool| is_named(name, tool.table())),
+                    &known,
+                ),
                 Filter::Test(_) => {}
             }
         }
         // The variable is the whole process's, which may serve several selections.
-        let variable = std::env::var_os(EXCLUSION_VARIABLE).filter(|_| self.reads_environment).unwrap_or_default();
+        let variable = std::env::var_os(EXCLUSION_VARIABLE)
+            .filter(|_| self.reads_environment)
+            .unwrap_or_default();
         let switched_off = names(variable.to_string_lossy().split(','));
         check(
             &format!("tool to exclude ({EXCLUSION_VARIABLE})"),
@@ -178,12 +231,19 @@ impl Selection {
 
         let switched_off = Filter::Exclude(switched_off);
         tools.retain(|tool| {
-            self.filters.iter().chain([&switched_off]).all(|filter| match filter {
-                Filter::Groups(groups) => groups.iter().any(|group| tool.group() == Some(group)),
-                Filter::Only(names) => names.iter().any(|name| is_named(name, tool.table())),
-                Filter::Exclude(names) => !names.iter().any(|name| is_named(name, tool.table())),
-                Filter::Test(test) => test(tool),
-            })
+            self.filters
+                .iter()
+                .chain([&switched_off])
+                .all(|filter| match filter {
+                    Filter::Groups(groups) => {
+                        groups.iter().any(|group| tool.group() == Some(group))
+                    }
+                    Filter::Only(names) => names.iter().any(|name| is_named(name, tool.table())),
+                    Filter::Exclude(names) => {
+                        !names.iter().any(|name| is_named(name, tool.table()))
+                    }
+                    Filter::Test(test) => test(tool),
+                })
         });
     }
 }
@@ -195,17 +255,25 @@ pub(super) fn crate_of(module: &str) -> &str {
 /// Whether `path` is the tool's module, one around it, or the function itself.
 fn is_under(table: &Table, path: &str) -> bool {
     let module = table.origin().0;
-    module.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+    module
+        .strip_prefix(path)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
         || path.rsplit_once("::") == Some((module, table.function.1))
 }
 
 fn where_tools_are(all: &[&'static Table]) -> String {
-    let mut crates: Vec<_> =
-        all.iter().map(|table| crate_of(table.origin().0)).filter(|name| *name != env!("CARGO_CRATE_NAME")).collect();
+    let mut crates: Vec<_> = all
+        .iter()
+        .map(|table| crate_of(table.origin().0))
+        .filter(|name| *name != env!("CARGO_CRATE_NAME"))
+        .collect();
     crates.sort_unstable();
     crates.dedup();
     if crates.is_empty() {
         return "put `#[tool(..)]` on an async function, or name the crate that has some: `tools!(that_crate)`".into();
     }
-    format!("these crates have some, under these names: `tools!({})`", crates.join(", "))
+    format!(
+        "these crates have some, under these names: `tools!({})`",
+        crates.join(", ")
+    )
 }

@@ -77,11 +77,13 @@ pub struct Hints {
 
 macro_rules! settings {
     ($tool:expr, $variant:ident) => {
-        $tool
-            .table()
-            .settings
-            .iter()
-            .filter_map(|setting| if let Setting::$variant(value) = setting { Some(*value) } else { None })
+        $tool.table().settings.iter().filter_map(|setting| {
+            if let Setting::$variant(value) = setting {
+                Some(*value)
+            } else {
+                None
+            }
+        })
     };
 }
 
@@ -95,11 +97,16 @@ impl Tool {
         faults: &mut Vec<String>,
     ) -> Self {
         let mut link = |text| targets.parse(text, table.settings, faults);
-        let parts = table.parts.map(|items| items.iter().map(|item| link(*item)).collect());
-        let compact = table
-            .settings
-            .iter()
-            .find_map(|setting| if let Setting::Compact(text) = setting { Some(link(text)) } else { None });
+        let parts = table
+            .parts
+            .map(|items| items.iter().map(|item| link(*item)).collect());
+        let compact = table.settings.iter().find_map(|setting| {
+            if let Setting::Compact(text) = setting {
+                Some(link(text))
+            } else {
+                None
+            }
+        });
         let definition = Definition {
             table,
             name: format!("{prefix}{}", table.name),
@@ -110,26 +117,53 @@ impl Tool {
             input_schema: OnceLock::new(),
             output_schema: OnceLock::new(),
         };
-        Self { definition: Arc::new(definition), text: Arc::default() }
+        Self {
+            definition: Arc::new(definition),
+            text: Arc::default(),
+        }
     }
 
     pub(super) fn described(&self, visible: &Visible, is_compact: bool) -> Self {
-        let items = self
-            .definition
-            .parts
-            .each_ref()
-            .map(|items| items.iter().map(|item| item.render(visible)).collect::<Vec<_>>());
+        let items = self.definition.parts.each_ref().map(|items| {
+            items
+                .iter()
+                .map(|item| item.render(visible))
+                .collect::<Vec<_>>()
+        });
         let mut full = String::new();
-        for (label, item) in
-            LABELS.iter().zip(&items).flat_map(|(label, items)| items.iter().map(move |item| (label, item)))
+        for (label, item) in LABELS
+            .iter()
+            .zip(&items)
+            .flat_map(|(label, items)| items.iter().map(move |item| (label, item)))
         {
-            full.extend([if full.is_empty() { "" } else { "\n" }, label, item.trim_end_matches(['\r', '\n'])]);
+            full.extend([
+                if full.is_empty() { "" } else { "\n" },
+                label,
+                item.trim_end_matches(['\r', '\n']),
+            ]);
         }
         let [what, use_when, not_for, output, gotcha] = items;
-        let parts = Parts { what: what.concat(), use_when, not_for, output: output.concat(), gotcha };
-        let compact =
-            self.definition.compact.as_ref().map_or_else(|| parts.what.trim_end().into(), |text| text.render(visible));
-        Self { definition: Arc::clone(&self.definition), text: Arc::new(Text { parts, compact, full, is_compact }) }
+        let parts = Parts {
+            what: what.concat(),
+            use_when,
+            not_for,
+            output: output.concat(),
+            gotcha,
+        };
+        let compact = self
+            .definition
+            .compact
+            .as_ref()
+            .map_or_else(|| parts.what.trim_end().into(), |text| text.render(visible));
+        Self {
+            definition: Arc::clone(&self.definition),
+            text: Arc::new(Text {
+                parts,
+                compact,
+                full,
+                is_compact,
+            }),
+        }
     }
 
     /// The name on the wire, with the selection's prefix.
@@ -149,7 +183,11 @@ impl Tool {
 
     /// What the model reads: all five parts, or the short text in compact mode.
     pub fn description(&self) -> &str {
-        if self.text.is_compact { &self.text.compact } else { &self.text.full }
+        if self.text.is_compact {
+            &self.text.compact
+        } else {
+            &self.text.full
+        }
     }
 
     /// The five parts, one by one.
@@ -159,14 +197,20 @@ impl Tool {
 
     /// The JSON Schema of the arguments, as clients see it.
     pub fn input_schema(&self) -> &Arc<JsonObject> {
-        self.definition.input_schema.get_or_init(|| Arc::new(self.signature().schema.published_input()))
+        self.definition
+            .input_schema
+            .get_or_init(|| Arc::new(self.signature().schema.published_input()))
     }
 
     /// The JSON Schema of a [`Json`](crate::Json) result.
     pub fn output_schema(&self) -> Option<&Arc<JsonObject>> {
         self.definition
             .output_schema
-            .get_or_init(|| Some(Arc::new(self.definition.output.as_ref()?.published_output())))
+            .get_or_init(|| {
+                Some(Arc::new(
+                    self.definition.output.as_ref()?.published_output(),
+                ))
+            })
             .as_ref()
     }
 
@@ -225,7 +269,10 @@ impl Tool {
 
     #[cfg(feature = "mcp")]
     pub(crate) fn takes_context(&self) -> bool {
-        self.table().parameters.iter().any(|parameter| matches!(parameter.2, crate::table::Source::Context))
+        self.table()
+            .parameters
+            .iter()
+            .any(|parameter| matches!(parameter.2, crate::table::Source::Context))
     }
 
     pub(crate) fn allows(&self, lint: Lint) -> bool {
@@ -234,7 +281,11 @@ impl Tool {
 
     /// The functions of the tools that its description names.
     pub(crate) fn links(&self) -> impl Iterator<Item = std::any::TypeId> {
-        self.definition.parts.iter().flatten().flat_map(Linked::targets)
+        self.definition
+            .parts
+            .iter()
+            .flatten()
+            .flat_map(Linked::targets)
     }
 
     pub(crate) fn table(&self) -> &'static Table {

@@ -36,15 +36,28 @@ impl Change {
 
 impl fmt::Display for Change {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&printable(&format!("{}: {}: {}", self.label(), self.tool, self.message)))
+        formatter.write_str(&printable(&format!(
+            "{}: {}: {}",
+            self.label(),
+            self.tool,
+            self.message
+        )))
     }
 }
 
-pub(super) fn between(old: &BTreeMap<String, Locked>, new: &BTreeMap<String, Locked>) -> Vec<Change> {
+pub(super) fn between(
+    old: &BTreeMap<String, Locked>,
+    new: &BTreeMap<String, Locked>,
+) -> Vec<Change> {
     let mut changes = Vec::new();
     for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
         let mut add = |breaking, widens_access, message| {
-            changes.push(Change { tool: name.clone(), breaking, widens_access, message })
+            changes.push(Change {
+                tool: name.clone(),
+                breaking,
+                widens_access,
+                message,
+            })
         };
         match (old.get(name), new.get(name)) {
             (Some(old), Some(new)) if old == new => {}
@@ -61,10 +74,15 @@ fn within_tool(old: &Locked, new: &Locked, add: &mut dyn FnMut(bool, bool, Strin
         add(true, false, format!("it now needs the scope `{scope}`"));
     }
     for scope in old.scopes.difference(&new.scopes) {
-        add(false, true, format!("the scope `{scope}` was dropped, so callers without it can now call the tool"));
+        add(
+            false,
+            true,
+            format!("the scope `{scope}` was dropped, so callers without it can now call the tool"),
+        );
     }
-    let is_harmless =
-        |tool: &Locked| tool.hints.get("read_only") == Some(&true) || tool.hints.get("destructive") == Some(&false);
+    let is_harmless = |tool: &Locked| {
+        tool.hints.get("read_only") == Some(&true) || tool.hints.get("destructive") == Some(&false)
+    };
     let (before, after) = (json!(old), json!(new));
     for key in [
         "group",
@@ -88,27 +106,49 @@ fn within_tool(old: &Locked, new: &Locked, add: &mut dyn FnMut(bool, bool, Strin
             );
         }
     }
-    for (key, side) in [("input_schema", Side::Arguments), ("output_schema", Side::Result)] {
+    for (key, side) in [
+        ("input_schema", Side::Arguments),
+        ("output_schema", Side::Result),
+    ] {
         let found = match (&before[key], &after[key]) {
             (old, new) if old == new => continue,
             (Value::Null, _) => vec![(false, "the result is now structured".into())],
             (_, Value::Null) => vec![(true, "the result is no longer structured".into())],
             (old, new) => schema_changes::between(old, new, side),
         };
-        let reordered = found.is_empty().then(|| (false, format!("`{key}` is written differently")));
-        found.into_iter().chain(reordered).for_each(|(breaking, message)| add(breaking, false, message));
+        let reordered = found
+            .is_empty()
+            .then(|| (false, format!("`{key}` is written differently")));
+        found
+            .into_iter()
+            .chain(reordered)
+            .for_each(|(breaking, message)| add(breaking, false, message));
     }
 }
 
 pub(super) fn reworded(subject: &str, old: &Value, new: &Value) -> String {
     const SHOWN: usize = 160;
-    let [old, new] = [old, new].map(|value| if value.is_null() { "none".into() } else { value.to_string() });
+    let [old, new] = [old, new].map(|value| {
+        if value.is_null() {
+            "none".into()
+        } else {
+            value.to_string()
+        }
+    });
     if old.len() + new.len() <= SHOWN / 2 {
         return format!("{subject} changed from {old} to {new}");
     }
     // Long texts are shown from just before their first difference.
-    let shared = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
-    let skipped = if shared > SHOWN / 2 { shared - SHOWN / 4 } else { 0 };
+    let shared = old
+        .chars()
+        .zip(new.chars())
+        .take_while(|(old, new)| old == new)
+        .count();
+    let skipped = if shared > SHOWN / 2 {
+        shared - SHOWN / 4
+    } else {
+        0
+    };
     let [old, new] = [old, new].map(|text| {
         format!(
             "{}{}",

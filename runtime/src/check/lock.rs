@@ -61,8 +61,16 @@ pub struct LockError {
 /// # Errors
 /// If the file is missing or cannot be read as a lock file.
 pub fn compare_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockError> {
-    let missing = || error(path, "there is no such lock file; `check --lock FILE --update` writes it");
-    Ok(changes::between(&read(path)?.ok_or_else(missing)?.tools, &Lock::of(catalog).tools))
+    let missing = || {
+        error(
+            path,
+            "there is no such lock file; `check --lock FILE --update` writes it",
+        )
+    };
+    Ok(changes::between(
+        &read(path)?.ok_or_else(missing)?.tools,
+        &Lock::of(catalog).tools,
+    ))
 }
 
 /// Writes the catalog to the lock file, all or nothing, and says what that changed.
@@ -82,7 +90,11 @@ impl Lock {
     fn of(catalog: &Catalog) -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            tools: catalog.tools().iter().map(|tool| (tool.name().into(), Locked::of(tool))).collect(),
+            tools: catalog
+                .tools()
+                .iter()
+                .map(|tool| (tool.name().into(), Locked::of(tool)))
+                .collect(),
         }
     }
 }
@@ -103,14 +115,17 @@ impl Locked {
             hints: serde_json::from_value(json!(tool.hints())).unwrap_or_default(),
             timeout_secs: tool.timeout().map(|timeout| timeout.as_secs()),
             history: tool.wants_history(),
-            compact: Some(tool.compact_description().to_owned()).filter(|compact| compact != parts.what.trim_end()),
+            compact: Some(tool.compact_description().to_owned())
+                .filter(|compact| compact != parts.what.trim_end()),
             what: parts.what,
             use_when: parts.use_when,
             not_for: parts.not_for,
             output: parts.output,
             gotcha: parts.gotcha,
             input_schema: sorted(tool.signature().schema.recorded_input()),
-            output_schema: tool.output_schema().map(|schema| sorted((**schema).clone())),
+            output_schema: tool
+                .output_schema()
+                .map(|schema| sorted((**schema).clone())),
         }
     }
 }
@@ -134,7 +149,10 @@ fn read(path: &Path) -> Result<Option<Lock>, LockError> {
             ),
         )
     };
-    match serde_json::from_str::<Version>(text).map_err(damaged)?.format_version {
+    match serde_json::from_str::<Version>(text)
+        .map_err(damaged)?
+        .format_version
+    {
         FORMAT_VERSION => serde_json::from_str(text).map(Some).map_err(damaged),
         other => Err(error(
             path,
@@ -156,11 +174,16 @@ fn write(path: &Path, lock: &Lock) -> io::Result<()> {
         }
         file.sync_all()
     });
-    written.and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    written
+        .and_then(|()| fs::rename(&draft, &path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 fn error(path: &Path, reason: impl Into<String>) -> LockError {
-    LockError { path: path.into(), reason: reason.into() }
+    LockError {
+        path: path.into(),
+        reason: reason.into(),
+    }
 }
 
 impl fmt::Display for LockError {

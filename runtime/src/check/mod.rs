@@ -41,7 +41,11 @@ pub fn assert_locked(selection: Selection, lock: impl AsRef<Path>) {
     let (catalog, lock) = (catalog(selection), lock.as_ref());
     let is_updating = std::env::var_os("TOOLSPEC_UPDATE_LOCK").is_some_and(|value| value == "1");
     let remedy = "if that is meant, run `check --lock FILE --update`, or this test with TOOLSPEC_UPDATE_LOCK=1";
-    match if is_updating { update_lock(&catalog, lock) } else { compare_lock(&catalog, lock) } {
+    match if is_updating {
+        update_lock(&catalog, lock)
+    } else {
+        compare_lock(&catalog, lock)
+    } {
         Ok(changes) => assert!(
             is_updating || changes.is_empty(),
             "the tools differ from {}:\n{}\n{remedy}",
@@ -59,9 +63,16 @@ pub fn assert_locked(selection: Selection, lock: impl AsRef<Path>) {
 #[track_caller]
 pub fn assert_names<'a>(selection: Selection, expected: impl IntoIterator<Item = &'a str>) {
     let catalog = catalog(selection);
-    let (expected, found): (BTreeSet<_>, BTreeSet<_>) =
-        (expected.into_iter().collect(), catalog.tools().iter().map(crate::Tool::name).collect());
-    assert!(expected == found, "missing tools: {:?}; unexpected tools: {:?}", &expected - &found, &found - &expected);
+    let (expected, found): (BTreeSet<_>, BTreeSet<_>) = (
+        expected.into_iter().collect(),
+        catalog.tools().iter().map(crate::Tool::name).collect(),
+    );
+    assert!(
+        expected == found,
+        "missing tools: {:?}; unexpected tools: {:?}",
+        &expected - &found,
+        &found - &expected
+    );
 }
 
 /// Fails if [`lints`] finds anything.
@@ -83,5 +94,9 @@ fn catalog(selection: Selection) -> Catalog {
 }
 
 fn lines(items: &[impl Display]) -> String {
-    items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+    items
+        .iter()
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -26,7 +26,10 @@ pub(super) fn run(catalog: &Catalog, options: &Check) -> anyhow::Result<()> {
         ));
     }
     if options.deny_warnings && !findings.is_empty() {
-        failures.push(format!("warnings: {}, with --deny-warnings", findings.len()));
+        failures.push(format!(
+            "warnings: {}, with --deny-warnings",
+            findings.len()
+        ));
     }
     if let Some(budget) = options.max_tokens.filter(|budget| tokens > *budget) {
         failures.push(format!(
@@ -39,10 +42,18 @@ pub(super) fn run(catalog: &Catalog, options: &Check) -> anyhow::Result<()> {
     } else {
         let mut text = String::new();
         for finding in &findings {
-            writeln!(text, "{WARNING}warning[{}]{WARNING:#}: {finding}\n", finding.lint)?;
+            writeln!(
+                text,
+                "{WARNING}warning[{}]{WARNING:#}: {finding}\n",
+                finding.lint
+            )?;
         }
         for change in &changes {
-            let style = if change.breaking || change.widens_access { ERROR } else { HEADING };
+            let style = if change.breaking || change.widens_access {
+                ERROR
+            } else {
+                HEADING
+            };
             writeln!(
                 text,
                 "{style}{}{style:#}: {}: {}",
@@ -56,7 +67,12 @@ pub(super) fn run(catalog: &Catalog, options: &Check) -> anyhow::Result<()> {
             Some(_) if options.update => "; the lock file is updated",
             _ => "",
         };
-        writeln!(text, "Tools: {}, about {tokens} tokens; warnings: {}{lock}.", catalog.tools().len(), findings.len())?;
+        writeln!(
+            text,
+            "Tools: {}, about {tokens} tokens; warnings: {}{lock}.",
+            catalog.tools().len(),
+            findings.len()
+        )?;
         print_styled(&text)
     };
     // The verdict comes first: a closed pipe alone counts as success.

@@ -9,9 +9,19 @@ use crate::{Catalog, Tool};
 pub(super) fn run(catalog: &Catalog, format: Format, strict: bool) -> anyhow::Result<()> {
     let api = match format {
         Format::Mcp | Format::Markdown if strict => {
-            anyhow::bail!("--strict is for a model API's format; MCP and Markdown have no strict mode")
+            anyhow::bail!(
+                "--strict is for a model API's format; MCP and Markdown have no strict mode"
+            )
         }
-        Format::Mcp => return Ok(print_json(&catalog.tools().iter().map(Tool::mcp_definition).collect::<Vec<_>>())?),
+        Format::Mcp => {
+            return Ok(print_json(
+                &catalog
+                    .tools()
+                    .iter()
+                    .map(Tool::mcp_definition)
+                    .collect::<Vec<_>>(),
+            )?);
+        }
         Format::Markdown => return Ok(print_text(&catalog.markdown())?),
         Format::Openai => Api::OpenAiChat,
         Format::OpenaiResponses => Api::OpenAiResponses,
@@ -24,7 +34,10 @@ pub(super) fn run(catalog: &Catalog, format: Format, strict: bool) -> anyhow::Re
     }
     let strict = api.strict_definitions(catalog);
     for fallback in &strict.fallbacks {
-        print_warning(&printable(&format!("`{}` is not strict: {}", fallback.tool, fallback.reason)));
+        print_warning(&printable(&format!(
+            "`{}` is not strict: {}",
+            fallback.tool, fallback.reason
+        )));
     }
     Ok(print_json(&strict.definitions)?)
 }

@@ -14,11 +14,22 @@ const SUMMARY_CHARACTERS: usize = 60;
 
 pub(super) fn list(catalog: &Catalog, json: bool) -> anyhow::Result<()> {
     if json {
-        return Ok(print_json(&catalog.tools().iter().map(to_json).collect::<Vec<_>>())?);
+        return Ok(print_json(
+            &catalog.tools().iter().map(to_json).collect::<Vec<_>>(),
+        )?);
     }
-    let width = catalog.tools().iter().map(|tool| tool.name().len()).max().unwrap_or(0).max("Total".len());
+    let width = catalog
+        .tools()
+        .iter()
+        .map(|tool| tool.name().len())
+        .max()
+        .unwrap_or(0)
+        .max("Total".len());
     let costs = |full: Cost, compact: Cost| {
-        format!("{:>7} {:>6} {:>9} {:>6}", full.bytes, full.tokens, compact.bytes, compact.tokens)
+        format!(
+            "{:>7} {:>6} {:>9} {:>6}",
+            full.bytes, full.tokens, compact.bytes, compact.tokens
+        )
     };
     let mut text = format!(
         "{FAINT}  {:width$} {:>14} {:>16}\n  {:width$}   bytes tokens     bytes tokens{FAINT:#}\n",
@@ -26,7 +37,11 @@ pub(super) fn list(catalog: &Catalog, json: bool) -> anyhow::Result<()> {
     );
     let (mut full, mut compact) = (Cost::default(), Cost::default());
     for section in catalog.sections() {
-        writeln!(text, "{HEADING}{}{HEADING:#}", printable(section.group.unwrap_or("(no group)")))?;
+        writeln!(
+            text,
+            "{HEADING}{}{HEADING:#}",
+            printable(section.group.unwrap_or("(no group)"))
+        )?;
         for tool in section.tools {
             let (own_full, own_compact) = (tool.full_cost(), tool.compact_cost());
             (full, compact) = (full + own_full, compact + own_compact);
@@ -47,7 +62,11 @@ pub(super) fn list(catalog: &Catalog, json: bool) -> anyhow::Result<()> {
         costs(full, compact),
         catalog.tools().len()
     )?;
-    writeln!(text, "{FAINT}Sizes are of name, description and input schema as JSON. {}{FAINT:#}", Cost::METHOD)?;
+    writeln!(
+        text,
+        "{FAINT}Sizes are of name, description and input schema as JSON. {}{FAINT:#}",
+        Cost::METHOD
+    )?;
     Ok(print_styled(&text)?)
 }
 
@@ -55,13 +74,28 @@ pub(super) fn show(tool: &Tool, json: bool) -> anyhow::Result<()> {
     if json {
         return Ok(print_json(&to_json(tool))?);
     }
-    let mut text = format!("{NAME}{}{NAME:#}  {FAINT}{}{FAINT:#}\n", tool.name(), printable(&tool.location()));
+    let mut text = format!(
+        "{NAME}{}{NAME:#}  {FAINT}{}{FAINT:#}\n",
+        tool.name(),
+        printable(&tool.location())
+    );
     if let Some(traits) = tool.traits() {
         writeln!(text, "{FAINT}{}{FAINT:#}", printable(&traits))?;
     }
-    writeln!(text, "\n{}\n\n{HEADING}Arguments{HEADING:#}", printable(tool.description()))?;
+    writeln!(
+        text,
+        "\n{}\n\n{HEADING}Arguments{HEADING:#}",
+        printable(tool.description())
+    )?;
     let rows = tool.argument_rows();
-    for ArgumentRow { path, kind, required, description, .. } in &rows {
+    for ArgumentRow {
+        path,
+        kind,
+        required,
+        description,
+        ..
+    } in &rows
+    {
         writeln!(
             text,
             "  {NAME}{}{NAME:#}  {FAINT}{}, {}{FAINT:#}",
@@ -69,13 +103,19 @@ pub(super) fn show(tool: &Tool, json: bool) -> anyhow::Result<()> {
             printable(kind),
             if *required { "required" } else { "optional" }
         )?;
-        printable(description).lines().try_for_each(|line| writeln!(text, "      {line}"))?;
+        printable(description)
+            .lines()
+            .try_for_each(|line| writeln!(text, "      {line}"))?;
     }
     if rows.is_empty() {
         text.push_str("  none\n");
     }
     let example = printable(&tool.example_arguments().to_string()).replace('\'', r"'\''");
-    writeln!(text, "\n{HEADING}Example{HEADING:#}\n  call {} '{example}'", tool.name())?;
+    writeln!(
+        text,
+        "\n{HEADING}Example{HEADING:#}\n  call {} '{example}'",
+        tool.name()
+    )?;
     Ok(print_styled(&text)?)
 }
 

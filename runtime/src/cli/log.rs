@@ -37,16 +37,27 @@ struct Backlog {
 
 /// None if the program has its own subscriber.
 pub(super) fn start(default_filter: &str) -> Option<Log> {
-    let wanted = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
+    let wanted = std::env::var("RUST_LOG")
+        .ok()
+        .filter(|filter| !filter.is_empty());
     let filter: Targets = wanted
         .and_then(|filter| filter.parse().ok())
         .or_else(|| format!("{default_filter},rmcp=error").parse().ok())?;
     // At `trace`, rmcp logs whole messages, secrets included.
-    let no_payloads = Targets::new().with_default(LevelFilter::TRACE).with_target("rmcp", LevelFilter::INFO);
+    let no_payloads = Targets::new()
+        .with_default(LevelFilter::TRACE)
+        .with_target("rmcp", LevelFilter::INFO);
     let queue = Arc::<Queue>::default();
-    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(Arc::clone(&queue));
-    tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines).with(filter).with(no_payloads))
-        .ok()?;
+    let lines = tracing_subscriber::fmt::layer()
+        .with_target(false)
+        .with_writer(Arc::clone(&queue));
+    tracing::subscriber::set_global_default(
+        tracing_subscriber::registry()
+            .with(lines)
+            .with(filter)
+            .with(no_payloads),
+    )
+    .ok()?;
     let ((ending, ended), writer) = (mpsc::channel(), Arc::clone(&queue));
     std::thread::spawn(move || {
         writer.write_until_closed();
@@ -66,21 +77,36 @@ impl Queue {
             backlog.is_awaited = true;
             backlog = self
                 .changed
-                .wait_while(backlog, |backlog| backlog.lines.is_empty() && !backlog.is_closed)
+                .wait_while(backlog, |backlog| {
+                    backlog.lines.is_empty() && !backlog.is_closed
+                })
                 .unwrap_or_else(PoisonError::into_inner);
             let is_closed = backlog.is_closed;
-            let Backlog { mut lines, dropped, .. } =
-                std::mem::replace(&mut *backlog, Backlog { is_closed, ..Backlog::default() });
+            let Backlog {
+                mut lines, dropped, ..
+            } = std::mem::replace(
+                &mut *backlog,
+                Backlog {
+                    is_closed,
+                    ..Backlog::default()
+                },
+            );
             drop(backlog);
             if dropped > 0 {
-                lines.extend(format!("{dropped} log lines were dropped, because stderr is not being read\n").bytes());
+                lines.extend(
+                    format!("{dropped} log lines were dropped, because stderr is not being read\n")
+                        .bytes(),
+                );
             }
             // There is nowhere to report that the log cannot be written.
             let _ = io::stderr().write_all(&lines);
             if is_closed {
                 return;
             }
-            drop(self.changed.wait_timeout_while(self.lock(), GATHERING_TIME, |backlog| !backlog.is_closed));
+            drop(
+                self.changed
+                    .wait_timeout_while(self.lock(), GATHERING_TIME, |backlog| !backlog.is_closed),
+            );
         }
     }
 }

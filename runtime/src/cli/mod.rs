@@ -21,7 +21,8 @@ use crate::error::BoxError;
 use crate::text::printable;
 use crate::{Caller, Catalog, Registry, RegistryBuilder, Selection};
 
-type StateOpener = Box<dyn FnOnce(RegistryBuilder) -> BoxFuture<'static, anyhow::Result<RegistryBuilder>> + Send>;
+type StateOpener =
+    Box<dyn FnOnce(RegistryBuilder) -> BoxFuture<'static, anyhow::Result<RegistryBuilder>> + Send>;
 
 /// A program's whole `main`: `serve`, `list`, `show`, `call`, `prompt`, `export`, `check` and `webhook`.
 ///
@@ -75,9 +76,12 @@ impl App {
     {
         self.openers.push(Box::new(|builder| {
             Box::pin(async move {
-                let state = open().await.map_err(|error| anyhow::Error::from_boxed(error.into()));
-                Ok(builder
-                    .state(state.with_context(|| format!("cannot open the state `{}`", std::any::type_name::<T>()))?))
+                let state = open()
+                    .await
+                    .map_err(|error| anyhow::Error::from_boxed(error.into()));
+                Ok(builder.state(state.with_context(|| {
+                    format!("cannot open the state `{}`", std::any::type_name::<T>())
+                })?))
             })
         }));
         self
@@ -85,13 +89,19 @@ impl App {
 
     /// Sets what [`RegistryBuilder`] offers: layers, limits and the keys that clients add.
     pub fn registry(self, configure: impl FnOnce(RegistryBuilder) -> RegistryBuilder) -> Self {
-        Self { builder: configure(self.builder), ..self }
+        Self {
+            builder: configure(self.builder),
+            ..self
+        }
     }
 
     /// Sets who may reach `serve --http`.
     #[cfg(feature = "http")]
     pub fn http(self, configure: impl FnOnce(crate::http::Http) -> crate::http::Http) -> Self {
-        Self { http: configure(self.http), ..self }
+        Self {
+            http: configure(self.http),
+            ..self
+        }
     }
 
     /// Sets the hooks of `webhook serve`, on top of what the environment says.
@@ -113,19 +123,34 @@ impl App {
             let matches = CommandLine::command().version(version).get_matches();
             let CommandLine { command, filters } =
                 CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-            let log = log::start(if matches!(command, Command::Call { .. }) { "warn" } else { "info" });
+            let log = log::start(if matches!(command, Command::Call { .. }) {
+                "warn"
+            } else {
+                "info"
+            });
             let result = self.filtered(filters).execute(command).await;
             drop(log);
             result.unwrap_or_else(report)
         })
     }
 
-    fn filtered(mut self, Filters { group, exclude, compact }: Filters) -> Self {
+    fn filtered(
+        mut self,
+        Filters {
+            group,
+            exclude,
+            compact,
+        }: Filters,
+    ) -> Self {
         let mut selection = self.builder.selection.exclude(exclude);
         if !group.is_empty() {
             selection = selection.groups(group);
         }
-        self.builder.selection = if compact { selection.compact(true) } else { selection };
+        self.builder.selection = if compact {
+            selection.compact(true)
+        } else {
+            selection
+        };
         self
     }
 
@@ -139,7 +164,9 @@ impl App {
             Command::Export { format, strict } => export::run(&catalog, format, strict)?,
             Command::Check(options) => check::run(&catalog, &options)?,
             Command::List { json } => inspect::list(&catalog, json)?,
-            Command::Show { name, json } => inspect::show(catalog.find(&Caller::owner(), &name)?, json)?,
+            Command::Show { name, json } => {
+                inspect::show(catalog.find(&Caller::owner(), &name)?, json)?
+            }
             Command::Call { name, arguments } => return self.call(catalog, &name, arguments).await,
             Command::Prompt => terminal::print_text(&catalog.prompt())?,
         }
@@ -154,23 +181,41 @@ impl App {
         Ok(builder.build_on(catalog)?)
     }
 
-    async fn call(self, catalog: Catalog, name: &str, arguments: String) -> anyhow::Result<ExitCode> {
+    async fn call(
+        self,
+        catalog: Catalog,
+        name: &str,
+        arguments: String,
+    ) -> anyhow::Result<ExitCode> {
         let tool = catalog.find(&Caller::owner(), name)?;
-        let arguments = if arguments == "-" { read_standard_input()? } else { arguments };
+        let arguments = if arguments == "-" {
+            read_standard_input()?
+        } else {
+            arguments
+        };
         let result = match tool.signature().parse(&arguments) {
             Ok(arguments) => self.open(catalog).await?.call(name, arguments).await,
             Err(error) => Err(error),
         };
-        terminal::print_text(&result.as_ref().map_or_else(ToString::to_string, crate::Output::text))?;
+        terminal::print_text(
+            &result
+                .as_ref()
+                .map_or_else(ToString::to_string, crate::Output::text),
+        )?;
         Ok(ExitCode::from(u8::from(result.is_err())))
     }
 }
 
 fn read_standard_input() -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    io::stdin()
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    anyhow::ensure!(!is_damaged, "standard input is not UTF-8; save the arguments as UTF-8");
+    anyhow::ensure!(
+        !is_damaged,
+        "standard input is not UTF-8; save the arguments as UTF-8"
+    );
     Ok(text.into())
 }
 
@@ -180,7 +225,9 @@ fn report(error: anyhow::Error) -> ExitCode {
     if kind == Some(io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    printable(&format!("{error:#}")).lines().for_each(terminal::print_error);
+    printable(&format!("{error:#}"))
+        .lines()
+        .for_each(terminal::print_error);
     if kind == Some(io::ErrorKind::TimedOut) {
         // A tool that blocks its thread would keep the runtime from ever shutting down.
         std::process::exit(1);

@@ -28,7 +28,8 @@ use crate::{Caller, Registry, listen, os};
 const TOKEN_VARIABLE: &str = "TOOLSPEC_BEARER_TOKEN";
 const MAX_BODY_BYTES: usize = 4 << 20;
 
-type Authenticate = Box<dyn Fn(&Parts) -> BoxFuture<'static, Result<Caller, Response>> + Send + Sync>;
+type Authenticate =
+    Box<dyn Fn(&Parts) -> BoxFuture<'static, Result<Caller, Response>> + Send + Sync>;
 
 /// Who may reach the tools over HTTP.
 ///
@@ -84,8 +85,11 @@ impl Http {
     pub fn new() -> Self {
         Self {
             hosts: ["localhost", "127.0.0.1", "::1"].map(String::from).into(),
-            origins: ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"].map(String::from).into(),
-            token: std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().trim().into()),
+            origins: ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"]
+                .map(String::from)
+                .into(),
+            token: std::env::var_os(TOKEN_VARIABLE)
+                .map(|token| token.to_string_lossy().trim().into()),
             authenticate: None,
             allows_unauthenticated: false,
         }
@@ -103,16 +107,27 @@ impl Http {
         // rmcp would take a missing port for any port.
         let with_port = |origin: String| {
             let url = url::Url::parse(&origin).ok();
-            url.and_then(|url| Some(format!("{}://{}:{}", url.scheme(), url.host()?, url.port_or_known_default()?)))
-                .unwrap_or(origin)
+            url.and_then(|url| {
+                Some(format!(
+                    "{}://{}:{}",
+                    url.scheme(),
+                    url.host()?,
+                    url.port_or_known_default()?
+                ))
+            })
+            .unwrap_or(origin)
         };
-        self.origins.extend(origins.into_iter().map(Into::into).map(with_port));
+        self.origins
+            .extend(origins.into_iter().map(Into::into).map(with_port));
         self
     }
 
     /// Requires this bearer token, in place of `TOOLSPEC_BEARER_TOKEN`.
     pub fn bearer_token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()), ..self }
+        Self {
+            token: Some(token.into()),
+            ..self
+        }
     }
 
     /// Turns each request into a [`Caller`], or refuses it with a response. It runs after the
@@ -137,13 +152,19 @@ impl Http {
             let caller = hook(request);
             Box::pin(async { caller.await.map_err(IntoResponse::into_response) })
         });
-        Self { authenticate: Some(hook), ..self }
+        Self {
+            authenticate: Some(hook),
+            ..self
+        }
     }
 
     /// Lets [`Self::serve`] listen beyond loopback with neither a token nor a hook, as behind a
     /// gateway that authenticates.
     pub fn allow_unauthenticated(self) -> Self {
-        Self { allows_unauthenticated: true, ..self }
+        Self {
+            allows_unauthenticated: true,
+            ..self
+        }
     }
 
     /// The endpoint, for `Router::nest_service`. Tools can take what your layers insert into the
@@ -165,15 +186,21 @@ impl Http {
                 "{TOKEN_VARIABLE} is set but empty; give it a long random value, or unset it"
             )));
         }
-        let repeats = (&handler as &dyn Any).downcast_ref::<Server>().cloned().map(Repeats::new);
+        let repeats = (&handler as &dyn Any)
+            .downcast_ref::<Server>()
+            .cloned()
+            .map(Repeats::new);
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .with_allowed_hosts(&self.hosts)
             .with_allowed_origins(&self.origins)
             .with_max_request_body_bytes(MAX_BODY_BYTES);
-        let mcp =
-            StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
+        let mcp = StreamableHttpService::new(
+            move || Ok(handler.clone()),
+            Arc::new(NeverSessionManager::default()),
+            config,
+        );
         let shared = Arc::new((self, repeats, mcp));
         Ok(HttpService(Arc::new(move |request| {
             let shared = Arc::clone(&shared);
@@ -184,14 +211,20 @@ impl Http {
                     Err(refusal) => return Ok(refusal),
                 };
                 let call = plain::read(&body);
-                let is_whole = call.as_ref().is_some_and(|call| call.request.params.arguments.is_some());
+                let is_whole = call
+                    .as_ref()
+                    .is_some_and(|call| call.request.params.arguments.is_some());
                 if let Some((repeats, call)) = repeats.as_ref().zip(call) {
                     match repeats.answer(request, call).await {
                         Ok(response) => return Ok(response),
                         Err(unanswered) => request = unanswered,
                     }
                 }
-                let request = if is_whole { Request::from_parts(request, body.into()) } else { mended(request, body) };
+                let request = if is_whole {
+                    Request::from_parts(request, body.into())
+                } else {
+                    mended(request, body)
+                };
                 Ok(Box::pin(mcp.handle(request)).await.into_response())
             })
         })))
@@ -201,7 +234,11 @@ impl Http {
     ///
     /// # Errors
     /// If the listener is not on loopback and nothing authenticates, or `TimedOut` if calls were cut off.
-    pub fn serve(self, registry: Registry, listener: TcpListener) -> BoxFuture<'static, io::Result<()>> {
+    pub fn serve(
+        self,
+        registry: Registry,
+        listener: TcpListener,
+    ) -> BoxFuture<'static, io::Result<()>> {
         Box::pin(async move {
             let address = listener.local_addr()?;
             if !address.ip().to_canonical().is_loopback()
@@ -212,22 +249,37 @@ impl Http {
                 let remedy = format!(
                     "set {TOKEN_VARIABLE}, or pass --allow-unauthenticated if a gateway in front authenticates"
                 );
-                return Err(io::Error::other(format!("anyone who can reach {address} could call the tools; {remedy}")));
+                return Err(io::Error::other(format!(
+                    "anyone who can reach {address} could call the tools; {remedy}"
+                )));
             }
             // DNS rebinding needs a name, so the listener's own address is safe to allow.
-            let own = Some(address.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string());
+            let own = Some(address.ip())
+                .filter(|ip| !ip.is_unspecified())
+                .map(|ip| ip.to_string());
             let http = self.allow_hosts(own);
             let hosts = http.hosts.join(", ");
             let service = http.service(registry)?;
-            let router = Router::new().route_service("/mcp", service.clone()).route_service("/mcp/", service);
-            tracing::info!("serving MCP at http://{address}/mcp for the hosts {hosts}; --allow-host adds more");
-            listen::serve(listener, router, async { tokio::time::sleep(os::DRAIN_TIME).await }).await
+            let router = Router::new()
+                .route_service("/mcp", service.clone())
+                .route_service("/mcp/", service);
+            tracing::info!(
+                "serving MCP at http://{address}/mcp for the hosts {hosts}; --allow-host adds more"
+            );
+            listen::serve(listener, router, async {
+                tokio::time::sleep(os::DRAIN_TIME).await
+            })
+            .await
         })
     }
 
     async fn admit(&self, request: Request) -> Result<(Parts, Bytes), Response> {
         let (mut parts, body) = request.into_parts();
-        if self.token.as_ref().is_some_and(|token| !bool::from(bearer(&parts).ct_eq(token.as_bytes()))) {
+        if self
+            .token
+            .as_ref()
+            .is_some_and(|token| !bool::from(bearer(&parts).ct_eq(token.as_bytes())))
+        {
             return Err((
                 StatusCode::UNAUTHORIZED,
                 [(header::WWW_AUTHENTICATE, "Bearer")],
@@ -239,12 +291,21 @@ impl Http {
             let caller = authenticate(&parts).await?;
             parts.extensions.insert(caller);
         }
-        Ok((parts, listen::read_body(body, MAX_BODY_BYTES).await.map_err(IntoResponse::into_response)?))
+        Ok((
+            parts,
+            listen::read_body(body, MAX_BODY_BYTES)
+                .await
+                .map_err(IntoResponse::into_response)?,
+        ))
     }
 }
 
 fn bearer(request: &Parts) -> &[u8] {
-    let header = request.headers.get(header::AUTHORIZATION).map(|header| header.as_bytes()).unwrap_or_default();
+    let header = request
+        .headers
+        .get(header::AUTHORIZATION)
+        .map(|header| header.as_bytes())
+        .unwrap_or_default();
     header
         .split_at_checked("Bearer ".len())
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"Bearer "))

@@ -27,14 +27,21 @@ pub(super) struct Repeats {
 
 impl Repeats {
     pub(super) fn new(server: Server) -> Self {
-        Self { server, admitted: RwLock::default() }
+        Self {
+            server,
+            admitted: RwLock::default(),
+        }
     }
 
     /// The response, or else the request, for rmcp to answer.
     pub(super) async fn answer(
         &self,
         mut request: Parts,
-        JsonRpcRequest { id, request: mut call, .. }: JsonRpcRequest<CallToolRequest>,
+        JsonRpcRequest {
+            id,
+            request: mut call,
+            ..
+        }: JsonRpcRequest<CallToolRequest>,
     ) -> Result<Response, Parts> {
         if request.method != Method::POST || plain::needs_the_loop(&self.server, &call) {
             return Err(request);
@@ -56,12 +63,18 @@ impl Repeats {
         };
         let mut context = plain::context(id, &mut call, peer);
         context.extensions.insert(request);
-        Ok(([(header::CONTENT_TYPE, "application/json")], plain::answer(&self.server, call, context).await)
+        Ok((
+            [(header::CONTENT_TYPE, "application/json")],
+            plain::answer(&self.server, call, context).await,
+        )
             .into_response())
     }
 
     fn watch(&self, key: Vec<u8>) -> Admission {
-        let mut admitted = self.admitted.write().unwrap_or_else(PoisonError::into_inner);
+        let mut admitted = self
+            .admitted
+            .write()
+            .unwrap_or_else(PoisonError::into_inner);
         if admitted.len() == MAX_REMEMBERED {
             admitted.clear();
         }
@@ -71,18 +84,29 @@ impl Repeats {
 
 /// Header values hold no line break, and JSON holds none either, so no two requests run together.
 fn key(request: &Parts, call: &CallToolRequest) -> Vec<u8> {
-    let is_read = |name: &str| ["host", "origin", "accept", "content-type"].contains(&name) || name.starts_with("mcp-");
+    let is_read = |name: &str| {
+        ["host", "origin", "accept", "content-type"].contains(&name) || name.starts_with("mcp-")
+    };
     let mut key = Vec::with_capacity(512);
-    for (name, value) in request.headers.iter().filter(|(name, _)| is_read(name.as_str())) {
+    for (name, value) in request
+        .headers
+        .iter()
+        .filter(|(name, _)| is_read(name.as_str()))
+    {
         [name.as_str().as_bytes(), b":", value.as_bytes(), b"\n"]
             .into_iter()
             .for_each(|piece| key.extend_from_slice(piece));
     }
-    let meta = call.extensions.get::<RequestMetaObject>().into_iter().flat_map(|meta| meta.iter());
+    let meta = call
+        .extensions
+        .get::<RequestMetaObject>()
+        .into_iter()
+        .flat_map(|meta| meta.iter());
     let rest = (
         request.uri.authority().map(|authority| authority.as_str()),
         &call.params.name,
-        meta.filter(|(key, _)| key.starts_with(PROTOCOL_META)).collect::<Vec<_>>(),
+        meta.filter(|(key, _)| key.starts_with(PROTOCOL_META))
+            .collect::<Vec<_>>(),
     );
     serde_json::to_writer(&mut key, &rest).expect("strings and JSON values always serialize");
     key

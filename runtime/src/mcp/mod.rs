@@ -12,8 +12,9 @@ use std::sync::{Arc, OnceLock};
 pub use rmcp;
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, DiscoverResult, Implementation, InitializeRequestParams, InitializeResult,
-    ListToolsResult, MetaObject, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, DiscoverResult, Implementation,
+    InitializeRequestParams, InitializeResult, ListToolsResult, MetaObject, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
@@ -43,51 +44,83 @@ impl Server {
     /// Serves `registry`.
     pub fn new(registry: Registry) -> Self {
         let (name, version) = registry.catalog().server();
-        let identity = [("io.modelcontextprotocol/serverInfo".into(), json!({ "name": name, "version": version }))];
-        Self { identity: Arc::new(MetaObject(object_of(identity))), registry, local_caller: Caller::anonymous() }
+        let identity = [(
+            "io.modelcontextprotocol/serverInfo".into(),
+            json!({ "name": name, "version": version }),
+        )];
+        Self {
+            identity: Arc::new(MetaObject(object_of(identity))),
+            registry,
+            local_caller: Caller::anonymous(),
+        }
     }
 
     /// Who calls when a request did not come over HTTP. The default has no scopes; on stdio,
     /// [`Caller::owner`] is usual.
     #[must_use]
     pub fn with_local_caller(self, local_caller: Caller) -> Self {
-        Self { local_caller, ..self }
+        Self {
+            local_caller,
+            ..self
+        }
     }
 
     /// The tools that this request's caller may see, for a `list_tools` of your own.
     pub fn tools(&self, context: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
-        self.registry.visible_to(&self.caller(context)).tools().iter().map(convert::definition).collect()
+        self.registry
+            .visible_to(&self.caller(context))
+            .tools()
+            .iter()
+            .map(convert::definition)
+            .collect()
     }
 
     /// Whether `name` is one of [`Self::tools`], so that a `call_tool` of your own should hand the
     /// call to this server's.
     pub fn has_tool(&self, name: &str, context: &RequestContext<RoleServer>) -> bool {
-        self.registry.catalog().get_for(&self.caller(context), name).is_some()
+        self.registry
+            .catalog()
+            .get_for(&self.caller(context), name)
+            .is_some()
     }
 
     #[cfg(feature = "http")]
     pub(crate) fn has_tool_for(&self, name: &str, request: &http::request::Parts) -> bool {
-        self.registry.catalog().get_for(&caller_of(request), name).is_some()
+        self.registry
+            .catalog()
+            .get_for(&caller_of(request), name)
+            .is_some()
     }
 
     fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {
-        context.extensions.get().map_or_else(|| self.local_caller.clone(), caller_of)
+        context
+            .extensions
+            .get()
+            .map_or_else(|| self.local_caller.clone(), caller_of)
     }
 
     fn identity_for(&self, context: &RequestContext<RoleServer>) -> Option<MetaObject> {
-        context.protocol_version().filter(|version| !version.has_initialize()).map(|_| (*self.identity).clone())
+        context
+            .protocol_version()
+            .filter(|version| !version.has_initialize())
+            .map(|_| (*self.identity).clone())
     }
 
     fn call_context(&self, context: &mut RequestContext<RoleServer>) -> CallContext {
         let caller = self.caller(context);
         let call = CallContext::new(match context.extensions.remove::<http::request::Parts>() {
             Some(mut request) => {
-                request.extensions.remove().map(|Admission(peer)| peer.set(context.peer.clone()));
+                request
+                    .extensions
+                    .remove()
+                    .map(|Admission(peer)| peer.set(context.peer.clone()));
                 caller.over_request(request.extensions)
             }
             None => caller,
         });
-        let Some(token) = context.meta.get_progress_token() else { return call };
+        let Some(token) = context.meta.get_progress_token() else {
+            return call;
+        };
         let (peer, answered) = (context.peer.clone(), context.ct.clone());
         call.with_progress(move |progress| {
             let mut report = ProgressNotificationParam::new(token.clone(), progress.done);
@@ -95,7 +128,13 @@ impl Server {
             report.message = Some(progress.message).filter(|message| !message.is_empty());
             let (peer, answered) = (peer.clone(), answered.clone());
             // A client that has left, or has its answer, is no reason to fail the tool.
-            async move { drop(answered.run_until_cancelled(peer.notify_progress(report)).await) }
+            async move {
+                drop(
+                    answered
+                        .run_until_cancelled(peer.notify_progress(report))
+                        .await,
+                )
+            }
         })
     }
 }
@@ -113,15 +152,24 @@ impl ServerHandler for Server {
         request: InitializeRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
-        let result =
-            self.negotiate_initialize(&request)?.with_instructions(self.registry.instructions(&self.caller(&context)));
+        let result = self
+            .negotiate_initialize(&request)?
+            .with_instructions(self.registry.instructions(&self.caller(&context)));
         context.peer.set_peer_info(request);
         Ok(result)
     }
 
-    async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        let info = self.get_info().with_instructions(self.registry.instructions(&self.caller(&context)));
-        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
+    async fn discover(
+        &self,
+        context: RequestContext<RoleServer>,
+    ) -> Result<DiscoverResult, ErrorData> {
+        let info = self
+            .get_info()
+            .with_instructions(self.registry.instructions(&self.caller(&context)));
+        Ok(DiscoverResult::from_server_info(
+            self.supported_protocol_versions().into_owned(),
+            info,
+        ))
     }
 
     async fn list_tools(
@@ -142,7 +190,9 @@ impl ServerHandler for Server {
         mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
-        let call = self.registry.call_with(self.call_context(&mut context), &request.name, arguments);
+        let call =
+            self.registry
+                .call_with(self.call_context(&mut context), &request.name, arguments);
         // rmcp only sets the token. Dropping the call is what stops the tool.
         let mut result = match context.ct.run_until_cancelled(call).await {
             Some(Err(error)) if error.kind() == ErrorKind::UnknownTool => {
@@ -168,8 +218,9 @@ pub(crate) struct Admission(pub(crate) Arc<OnceLock<Peer<RoleServer>>>);
 /// sees it. Returns whether `message` was one, and is now mended.
 pub(crate) fn mend_arguments(message: &mut Value) -> bool {
     let is_call = message["method"] == "tools/call";
-    let Some(arguments) =
-        message.pointer_mut("/params/arguments").filter(|arguments| is_call && !arguments.is_object())
+    let Some(arguments) = message
+        .pointer_mut("/params/arguments")
+        .filter(|arguments| is_call && !arguments.is_object())
     else {
         return false;
     };

@@ -3,8 +3,8 @@
 //! more than the call. rmcp's request handling still checks the request and shapes the result.
 
 use rmcp::model::{
-    CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientRequest, JsonRpcRequest, JsonRpcVersion2_0,
-    RequestId, RequestMetaObject, ServerJsonRpcMessage,
+    CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientRequest, JsonRpcRequest,
+    JsonRpcVersion2_0, RequestId, RequestMetaObject, ServerJsonRpcMessage,
 };
 use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer, Service};
@@ -35,8 +35,18 @@ pub(crate) fn read(message: &[u8]) -> Option<JsonRpcRequest<CallToolRequest>> {
         meta: Option<JsonObject>,
     }
 
-    let text = std::str::from_utf8(message).ok().filter(|text| text.starts_with('{'))?;
-    let Call { id, params: Params { name, arguments, meta }, .. } = serde_json::from_str(text).ok()?;
+    let text = std::str::from_utf8(message)
+        .ok()
+        .filter(|text| text.starts_with('{'))?;
+    let Call {
+        id,
+        params: Params {
+            name,
+            arguments,
+            meta,
+        },
+        ..
+    } = serde_json::from_str(text).ok()?;
     let mut request = CallToolRequest::new(CallToolRequestParams::new(name));
     request.params.arguments = arguments;
     if let Some(meta) = meta {
@@ -48,21 +58,35 @@ pub(crate) fn read(message: &[u8]) -> Option<JsonRpcRequest<CallToolRequest>> {
 /// Progress has to go through the loop, which orders it with the answer. Some clients ask for it on
 /// every call, and most tools have none to give.
 pub(crate) fn needs_the_loop(server: &Server, call: &CallToolRequest) -> bool {
-    call.extensions.get::<RequestMetaObject>().is_some_and(|meta| meta.get_progress_token().is_some())
+    call.extensions
+        .get::<RequestMetaObject>()
+        .is_some_and(|meta| meta.get_progress_token().is_some())
         && server.registry.may_report_progress(&call.params.name)
 }
 
-pub(crate) fn context(id: RequestId, call: &mut CallToolRequest, peer: Peer<RoleServer>) -> RequestContext<RoleServer> {
+pub(crate) fn context(
+    id: RequestId,
+    call: &mut CallToolRequest,
+    peer: Peer<RoleServer>,
+) -> RequestContext<RoleServer> {
     let mut context = RequestContext::new(id, peer);
     context.meta = call.extensions.remove().unwrap_or_default();
     context
 }
 
 /// The answer's JSON.
-pub(crate) async fn answer(server: &Server, call: CallToolRequest, context: RequestContext<RoleServer>) -> Vec<u8> {
+pub(crate) async fn answer(
+    server: &Server,
+    call: CallToolRequest,
+    context: RequestContext<RoleServer>,
+) -> Vec<u8> {
     let id = context.id.clone();
     // Boxed late: it is large, and many calls may be waiting.
-    let answer = match Box::pin(server.handle_request(ClientRequest::CallToolRequest(call), context)).await {
+    let answer = match Box::pin(
+        server.handle_request(ClientRequest::CallToolRequest(call), context),
+    )
+    .await
+    {
         Ok(result) => ServerJsonRpcMessage::response(result, id),
         Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
     };

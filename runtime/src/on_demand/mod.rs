@@ -11,7 +11,9 @@ use serde_json::json;
 use self::search::Index;
 use crate::catalog::fit_instructions;
 use crate::text::{cut, nearest, one_line};
-use crate::{CallContext, Caller, Catalog, JsonObject, Output, Registry, State, Tool, ToolError, tool};
+use crate::{
+    CallContext, Caller, Catalog, JsonObject, Output, Registry, State, Tool, ToolError, tool,
+};
 
 const INTRODUCTION: &str = "Most tools are not listed. Find one with `search_tools`, read it with `describe_tool`, then run it with \
                             `call_tool`. Search before you tell the user that something cannot be done.";
@@ -42,17 +44,33 @@ impl Registry {
     pub fn on_demand(self) -> Self {
         let (name, version) = self.catalog().server();
         let selection =
-            crate::Selection::__new(module_path!(), &["self"], Some(name), Some(version)).ignoring_environment();
+            crate::Selection::__new(module_path!(), &["self"], Some(name), Some(version))
+                .ignoring_environment();
         // The limits that count are the hidden registry's.
         let builder = Self::builder(selection)
             .default_timeout(Duration::MAX)
             .max_in_flight(usize::MAX)
             .client_keys(self.client_keys());
-        let front = builder.state(Hidden { registry: self.clone(), index: OnceLock::new() }).build();
-        front.expect("the three tools are valid").with_prompt(move |caller, must_fit| {
-            let prompt = self.visible_to(caller).group_index().replacen('\n', &format!("\n\n{INTRODUCTION}\n"), 1);
-            if must_fit { fit_instructions(&prompt) } else { prompt }
-        })
+        let front = builder
+            .state(Hidden {
+                registry: self.clone(),
+                index: OnceLock::new(),
+            })
+            .build();
+        front
+            .expect("the three tools are valid")
+            .with_prompt(move |caller, must_fit| {
+                let prompt = self.visible_to(caller).group_index().replacen(
+                    '\n',
+                    &format!("\n\n{INTRODUCTION}\n"),
+                    1,
+                );
+                if must_fit {
+                    fit_instructions(&prompt)
+                } else {
+                    prompt
+                }
+            })
     }
 }
 
@@ -78,17 +96,29 @@ async fn search_tools(
     context: CallContext,
 ) -> Result<String, ToolError> {
     let visible = hidden.registry.visible_to(context.caller());
-    let group = group.map(|group| find_group(&visible, &group)).transpose()?;
+    let group = group
+        .map(|group| find_group(&visible, &group))
+        .transpose()?;
     let matches = hidden.matches(&query, &visible);
     // Within a group, the other tools are worth listing too.
     let others = visible
         .tools()
         .iter()
         .filter(|tool| group.is_some() && !matches.iter().any(|found| found.name() == tool.name()));
-    let found =
-        matches.iter().copied().chain(others).filter(|tool| group.is_none() || tool.group() == group).take(limit);
+    let found = matches
+        .iter()
+        .copied()
+        .chain(others)
+        .filter(|tool| group.is_none() || tool.group() == group)
+        .take(limit);
     let lines: Vec<_> = found
-        .map(|tool| format!("{}: {}", tool.name(), cut(&one_line(tool.compact_description()), SUMMARY_CHARACTERS)))
+        .map(|tool| {
+            format!(
+                "{}: {}",
+                tool.name(),
+                cut(&one_line(tool.compact_description()), SUMMARY_CHARACTERS)
+            )
+        })
         .collect();
     Ok(if lines.is_empty() {
         "No tool matches. Try other words, in the language of the tools' descriptions.".into()
@@ -114,8 +144,15 @@ async fn describe_tool(
 ) -> Result<String, ToolError> {
     let visible = hidden.registry.visible_to(context.caller());
     let tool = find_tool(&visible, context.caller(), &name)?;
-    let traits = tool.traits().map(|traits| format!(" ({traits})")).unwrap_or_default();
-    Ok(format!("{name}{traits}\n{}\nArguments: {}", tool.description(), json!(**tool.input_schema())))
+    let traits = tool
+        .traits()
+        .map(|traits| format!(" ({traits})"))
+        .unwrap_or_default();
+    Ok(format!(
+        "{name}{traits}\n{}\nArguments: {}",
+        tool.description(),
+        json!(**tool.input_schema())
+    ))
 }
 
 // No hints: clients approve calls by them, and this one reaches tools of every kind.
@@ -137,7 +174,10 @@ async fn call_tool(
     context: CallContext,
 ) -> Result<Output, ToolError> {
     find_tool(hidden.registry.catalog(), context.caller(), &name)?;
-    hidden.registry.call_with(context, &name, arguments.unwrap_or_default().into()).await
+    hidden
+        .registry
+        .call_with(context, &name, arguments.unwrap_or_default().into())
+        .await
 }
 
 impl Hidden {
@@ -166,12 +206,21 @@ fn find_tool<'a>(catalog: &'a Catalog, caller: &Caller, name: &str) -> Result<&'
 }
 
 fn find_group(visible: &Catalog, wanted: &str) -> Result<&'static str, ToolError> {
-    let groups: Vec<_> = visible.sections().iter().filter_map(|section| section.group).collect();
+    let groups: Vec<_> = visible
+        .sections()
+        .iter()
+        .filter_map(|section| section.group)
+        .collect();
     match nearest(wanted, groups.iter().copied()) {
         Some(group) if group.eq_ignore_ascii_case(wanted) => Ok(group),
-        Some(near) => Err(ToolError::invalid("group", wanted, format!("one of: {}", groups.join(", ")), near)),
-        None => {
-            Err(ToolError::new("Unknown argument group. Expected none, since no tool has a group. Example: omit group"))
-        }
+        Some(near) => Err(ToolError::invalid(
+            "group",
+            wanted,
+            format!("one of: {}", groups.join(", ")),
+            near,
+        )),
+        None => Err(ToolError::new(
+            "Unknown argument group. Expected none, since no tool has a group. Example: omit group",
+        )),
     }
 }

@@ -24,7 +24,14 @@ fn purpose(tool: &Tool) -> String {
 fn arguments(tool: &Tool) -> String {
     tool.argument_rows()
         .iter()
-        .map(|row| format!("{} {} {}\n", row.path, row.choices.join(" "), row.description))
+        .map(|row| {
+            format!(
+                "{} {} {}\n",
+                row.path,
+                row.choices.join(" "),
+                row.description
+            )
+        })
         .collect()
 }
 
@@ -51,17 +58,30 @@ pub(super) struct Index {
 impl Index {
     pub(super) fn new(tools: &[Tool]) -> Self {
         let fields = FIELDS.map(|(read, weight)| {
-            let texts: Vec<_> = tools.iter().map(|tool| terms(&read(tool)).join(" ")).collect();
+            let texts: Vec<_> = tools
+                .iter()
+                .map(|tool| terms(&read(tool)).join(" "))
+                .collect();
             let embedder = EmbedderBuilder::with_tokenizer_and_fit_to_corpus(
                 Spaces,
                 &texts.iter().map(String::as_str).collect::<Vec<_>>(),
             )
             .build();
             let mut scorer = Scorer::new();
-            texts.iter().enumerate().for_each(|(index, text)| scorer.upsert(&index, embedder.embed(text)));
-            Field { embedder, scorer, weight }
+            texts
+                .iter()
+                .enumerate()
+                .for_each(|(index, text)| scorer.upsert(&index, embedder.embed(text)));
+            Field {
+                embedder,
+                scorer,
+                weight,
+            }
         });
-        Self { fields, tools: tools.len() }
+        Self {
+            fields,
+            tools: tools.len(),
+        }
     }
 
     /// The indices of the tools that match, best first, and in their own order where equal.
@@ -70,15 +90,25 @@ impl Index {
         written.sort();
         written.dedup();
         let mut scores = vec![0.0; self.tools];
-        for (query, query_weight) in [(written.join(" "), 1.0), (synonyms::of(&written).join(" "), SYNONYM_WEIGHT)] {
-            for Field { embedder, scorer, weight } in &self.fields {
+        for (query, query_weight) in [
+            (written.join(" "), 1.0),
+            (synonyms::of(&written).join(" "), SYNONYM_WEIGHT),
+        ] {
+            for Field {
+                embedder,
+                scorer,
+                weight,
+            } in &self.fields
+            {
                 scorer
                     .matches(&embedder.embed(&query))
                     .iter()
                     .for_each(|found| scores[found.id] += found.score * weight * query_weight);
             }
         }
-        let mut ranked: Vec<_> = (0..self.tools).filter(|index| scores[*index] > 0.0).collect();
+        let mut ranked: Vec<_> = (0..self.tools)
+            .filter(|index| scores[*index] > 0.0)
+            .collect();
         ranked.sort_by(|left, right| scores[*right].total_cmp(&scores[*left]));
         ranked
     }

@@ -15,7 +15,12 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     fn new(id: &'a Value, name: &'a Value, arguments: &'a Value) -> Self {
-        Self { id: id.as_str(), name: name.as_str().unwrap_or_default(), arguments, is_cut_off: false }
+        Self {
+            id: id.as_str(),
+            name: name.as_str().unwrap_or_default(),
+            arguments,
+            is_cut_off: false,
+        }
     }
 
     pub(super) fn arguments(&self, tool: &Tool) -> Result<Value, ToolError> {
@@ -25,30 +30,51 @@ impl<'a> Call<'a> {
                 "The call was cut off by the output limit, and did not run. Send it again, with shorter arguments.",
             ));
         }
-        self.arguments.as_str().map_or_else(|| Ok(self.arguments.clone()), |json| tool.signature().parse(json))
+        self.arguments.as_str().map_or_else(
+            || Ok(self.arguments.clone()),
+            |json| tool.signature().parse(json),
+        )
     }
 }
 
 /// The calls of the first choice, in order, or else the key that the response lacks.
 pub(super) fn read(api: Api, response: &Value) -> Result<Vec<Call<'_>>, &'static str> {
-    let list = |pointer: &'static str| response.pointer(pointer).and_then(Value::as_array).ok_or(pointer);
+    let list = |pointer: &'static str| {
+        response
+            .pointer(pointer)
+            .and_then(Value::as_array)
+            .ok_or(pointer)
+    };
     let first = |pointer| list(pointer).map(|choices| choices.first().unwrap_or(&Value::Null));
     let (items, hit_the_limit) = match api {
-        Api::OpenAiChat => first("/choices")
-            .map(|choice| (choice["message"]["tool_calls"].as_array(), choice["finish_reason"] == "length"))?,
+        Api::OpenAiChat => first("/choices").map(|choice| {
+            (
+                choice["message"]["tool_calls"].as_array(),
+                choice["finish_reason"] == "length",
+            )
+        })?,
         Api::OpenAiResponses => (Some(list("/output")?), response["status"] == "incomplete"),
-        Api::Anthropic => (Some(list("/content")?), is_token_limit(&response["stop_reason"])),
+        Api::Anthropic => (
+            Some(list("/content")?),
+            is_token_limit(&response["stop_reason"]),
+        ),
         Api::Gemini => (first("/candidates")?["content"]["parts"].as_array(), false),
-        Api::Bedrock => (Some(list("/output/message/content")?), is_token_limit(&response["stopReason"])),
+        Api::Bedrock => (
+            Some(list("/output/message/content")?),
+            is_token_limit(&response["stopReason"]),
+        ),
     };
     let items = items.map_or(&[][..], Vec::as_slice);
     let mut calls = Vec::new();
     for (index, item) in items.iter().enumerate() {
-        let Some(mut call) = call_in(api, item) else { continue };
+        let Some(mut call) = call_in(api, item) else {
+            continue;
+        };
         if call.id.is_none() && api != Api::Gemini {
             return Err("the id of a tool call");
         }
-        call.is_cut_off = hit_the_limit && index + 1 == items.len() && item["status"] != "completed";
+        call.is_cut_off =
+            hit_the_limit && index + 1 == items.len() && item["status"] != "completed";
         calls.push(call);
     }
     Ok(calls)
@@ -66,16 +92,18 @@ fn call_in(api: Api, item: &Value) -> Option<Call<'_>> {
             &item.get("function").unwrap_or(&item["custom"])["name"],
             &item["function"]["arguments"],
         )),
-        Api::OpenAiResponses => {
-            (item["type"] == "function_call").then(|| Call::new(&item["call_id"], &item["name"], &item["arguments"]))
-        }
-        Api::Anthropic => (item["type"] == "tool_use").then(|| Call::new(&item["id"], &item["name"], &item["input"])),
+        Api::OpenAiResponses => (item["type"] == "function_call")
+            .then(|| Call::new(&item["call_id"], &item["name"], &item["arguments"])),
+        Api::Anthropic => (item["type"] == "tool_use")
+            .then(|| Call::new(&item["id"], &item["name"], &item["input"])),
         Api::Gemini => item
             .get("functionCall")
             .filter(|call| call.is_object())
             .map(|call| Call::new(&call["id"], &call["name"], &call["args"])),
         Api::Bedrock => {
-            let call = item.get("toolUse").filter(|call| call.is_object() && call["type"] != "server_tool_use")?;
+            let call = item
+                .get("toolUse")
+                .filter(|call| call.is_object() && call["type"] != "server_tool_use")?;
             Some(Call::new(&call["toolUseId"], &call["name"], &call["input"]))
         }
     }

@@ -83,7 +83,13 @@ pub struct UnexpectedResponse {
 impl Api {
     /// The array that this API takes as `tools` (Bedrock: `toolConfig.tools`).
     pub fn definitions(self, catalog: &Catalog) -> Vec<Value> {
-        self.wrap(catalog.tools().iter().map(|tool| self.definition(tool, None)).collect())
+        self.wrap(
+            catalog
+                .tools()
+                .iter()
+                .map(|tool| self.definition(tool, None))
+                .collect(),
+        )
     }
 
     /// As [`Self::definitions`], with each schema rewritten for the API's strict mode. Limits that
@@ -91,11 +97,18 @@ impl Api {
     pub fn strict_definitions(self, catalog: &Catalog) -> StrictDefinitions {
         let (mut budget, mut fallbacks) = (strict::Budget::default(), Vec::new());
         let define = |tool: &Tool| {
-            let schema = strict::rewrite(self, tool, &mut budget)
-                .map_err(|reason| fallbacks.push(Fallback { tool: tool.name().into(), reason }));
+            let schema = strict::rewrite(self, tool, &mut budget).map_err(|reason| {
+                fallbacks.push(Fallback {
+                    tool: tool.name().into(),
+                    reason,
+                })
+            });
             self.definition(tool, schema.ok())
         };
-        StrictDefinitions { definitions: self.wrap(catalog.tools().iter().map(define).collect()), fallbacks }
+        StrictDefinitions {
+            definitions: self.wrap(catalog.tools().iter().map(define).collect()),
+            fallbacks,
+        }
     }
 
     /// Runs the tool calls in the API's `response` and gives what to append to the conversation,
@@ -113,25 +126,40 @@ impl Api {
         response: &'a Value,
     ) -> BoxFuture<'a, Result<Vec<Value>, UnexpectedResponse>> {
         Box::pin(async move {
-            let calls = calls::read(self, response).map_err(|lacks| UnexpectedResponse { api: self, lacks })?;
-            let only_reads = calls.iter().all(|call| registry.catalog().get(call.name).is_none_or(Tool::is_read_only));
-            let runs: Vec<_> = calls.iter().map(|call| run(registry, caller, call)).collect();
-            let outcomes: Vec<_> =
-                stream::iter(runs).buffered(if only_reads { MAX_SIDE_BY_SIDE } else { 1 }).collect().await;
+            let calls = calls::read(self, response)
+                .map_err(|lacks| UnexpectedResponse { api: self, lacks })?;
+            let only_reads = calls.iter().all(|call| {
+                registry
+                    .catalog()
+                    .get(call.name)
+                    .is_none_or(Tool::is_read_only)
+            });
+            let runs: Vec<_> = calls
+                .iter()
+                .map(|call| run(registry, caller, call))
+                .collect();
+            let outcomes: Vec<_> = stream::iter(runs)
+                .buffered(if only_reads { MAX_SIDE_BY_SIDE } else { 1 })
+                .collect()
+                .await;
             Ok(results::messages(self, calls.iter().zip(outcomes)))
         })
     }
 
     fn definition(self, tool: &Tool, strict_schema: Option<Value>) -> Value {
-        let (name, description, strict) = (tool.name(), tool.description(), strict_schema.is_some());
+        let (name, description, strict) =
+            (tool.name(), tool.description(), strict_schema.is_some());
         let (mut definition, key) = match self {
             // Left out, `strict` is turned on by the Responses API, which makes optional fields required.
             Self::OpenAiChat | Self::OpenAiResponses => (json!({ "strict": strict }), "parameters"),
-            Self::Anthropic | Self::Bedrock if strict => (json!({ "strict": true }), "input_schema"),
+            Self::Anthropic | Self::Bedrock if strict => {
+                (json!({ "strict": true }), "input_schema")
+            }
             Self::Anthropic | Self::Bedrock => (json!({}), "input_schema"),
             Self::Gemini => (json!({}), "parametersJsonSchema"),
         };
-        let schema = strict_schema.unwrap_or_else(|| Value::Object((**tool.input_schema()).clone()));
+        let schema =
+            strict_schema.unwrap_or_else(|| Value::Object((**tool.input_schema()).clone()));
         (definition["name"], definition["description"]) = (name.into(), description.into());
         match self {
             Self::Bedrock => definition["inputSchema"]["json"] = schema,
@@ -159,12 +187,18 @@ async fn run(registry: &Registry, caller: &Caller, call: &Call<'_>) -> Result<Ou
     let tool = registry.catalog().find(caller, call.name)?;
     let context = CallContext::new(caller.clone());
     let context = call.id.into_iter().fold(context, CallContext::with_call_id);
-    registry.call_with(context, call.name, call.arguments(tool)?).await
+    registry
+        .call_with(context, call.name, call.arguments(tool)?)
+        .await
 }
 
 impl fmt::Display for UnexpectedResponse {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "this is no {:?} response: it lacks `{}`", self.api, self.lacks)
+        write!(
+            formatter,
+            "this is no {:?} response: it lacks `{}`",
+            self.api, self.lacks
+        )
     }
 }
 

@@ -6,7 +6,17 @@ use super::Api;
 use crate::schema::{Null, Shape};
 use crate::{JsonObject, Tool};
 
-const SHARED_FORMATS: &[&str] = &["date-time", "date", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+const SHARED_FORMATS: &[&str] = &[
+    "date-time",
+    "date",
+    "time",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
 const NOT_AT_OPENAI: &[&str] = &["uniqueItems", "default", "minProperties", "maxProperties"];
 const NOT_AT_ANTHROPIC: &[&str] = &[
     "minimum",
@@ -34,21 +44,38 @@ pub(super) fn rewrite(api: Api, tool: &Tool, budget: &mut Budget) -> Result<Valu
     if api == Api::Gemini {
         return Err("Gemini's declarations have no strict mode".into());
     }
-    let (exact, is_openai) = (&tool.signature().schema, matches!(api, Api::OpenAiChat | Api::OpenAiResponses));
+    let (exact, is_openai) = (
+        &tool.signature().schema,
+        matches!(api, Api::OpenAiChat | Api::OpenAiResponses),
+    );
     if !exact.recursive.is_empty() {
         return Err("it takes a recursive type, whose deeper levels are free-form".into());
     }
     // OpenAI has the model write null for "left out", so null must mean just that.
     let null_differs = |field: &&crate::schema::Field| {
-        let overrides_default =
-            |shape: &Shape| shape.fields().any(|field| field.shape.takes_null() && field.shape.default.is_some());
-        field.shape.null == Null::Meaningful || field.shape.any(&mut |shape| overrides_default(shape))
+        let overrides_default = |shape: &Shape| {
+            shape
+                .fields()
+                .any(|field| field.shape.takes_null() && field.shape.default.is_some())
+        };
+        field.shape.null == Null::Meaningful
+            || field.shape.any(&mut |shape| overrides_default(shape))
     };
     if let Some(field) = exact.root.fields().filter(|_| is_openai).find(null_differs) {
-        return Err(format!("in `{}`, null and leaving a value out mean different things", field.name));
+        return Err(format!(
+            "in `{}`, null and leaving a value out mean different things",
+            field.name
+        ));
     }
     let mut schema = Value::Object((**tool.input_schema()).clone());
-    let mut walk = Walk { is_openai, spent: Budget { tools: budget.tools + 1, ..*budget }, ..Walk::default() };
+    let mut walk = Walk {
+        is_openai,
+        spent: Budget {
+            tools: budget.tools + 1,
+            ..*budget
+        },
+        ..Walk::default()
+    };
     walk.rewrite(&mut schema, "", 1)?;
     let limits: &[_] = if is_openai {
         &[
@@ -83,7 +110,9 @@ struct Walk {
 
 impl Walk {
     fn rewrite(&mut self, schema: &mut Value, path: &str, level: usize) -> Result<(), String> {
-        let Value::Object(keywords) = schema else { return Ok(()) };
+        let Value::Object(keywords) = schema else {
+            return Ok(());
+        };
         if !keywords.contains_key("type") && !keywords.contains_key("anyOf") {
             return Err(format!("`{path}` takes a free-form value"));
         }
@@ -94,15 +123,24 @@ impl Walk {
         }
         self.drop_unknown_keywords(keywords);
         if let Some(Value::Array(values)) = keywords.get("enum") {
-            let characters: usize = values.iter().filter_map(Value::as_str).map(|value| value.chars().count()).sum();
+            let characters: usize = values
+                .iter()
+                .filter_map(Value::as_str)
+                .map(|value| value.chars().count())
+                .sum();
             if self.is_openai && values.len() > 250 && characters > 15_000 {
-                return Err(format!("the values of `{path}` pass the limit of 15,000 characters"));
+                return Err(format!(
+                    "the values of `{path}` pass the limit of 15,000 characters"
+                ));
             }
-            (self.choices, self.characters) = (self.choices + values.len(), self.characters + characters);
+            (self.choices, self.characters) =
+                (self.choices + values.len(), self.characters + characters);
         }
         if let Some(Value::Array(branches)) = keywords.get_mut("anyOf") {
             self.spent.unions += 1;
-            branches.iter_mut().try_for_each(|branch| self.rewrite(branch, path, level))?;
+            branches
+                .iter_mut()
+                .try_for_each(|branch| self.rewrite(branch, path, level))?;
         }
         if let Some(items) = keywords.get_mut("items") {
             self.depth = self.depth.max(level);
@@ -113,22 +151,48 @@ impl Walk {
 
     fn drop_unknown_keywords(&self, keywords: &mut JsonObject) {
         keywords.retain(|key, value| match key.as_str() {
-            "format" => SHARED_FORMATS.iter().any(|format| value == format) || !self.is_openai && value == "uri",
+            "format" => {
+                SHARED_FORMATS.iter().any(|format| value == format)
+                    || !self.is_openai && value == "uri"
+            }
             "pattern" => !value.as_str().is_some_and(|pattern| {
-                ["(?=", "(?!", "(?<", r"\b", r"\B", r"\1", r"\k"].iter().any(|part| pattern.contains(part))
+                ["(?=", "(?!", "(?<", r"\b", r"\B", r"\1", r"\k"]
+                    .iter()
+                    .any(|part| pattern.contains(part))
             }),
             "minItems" => self.is_openai || value.as_u64() <= Some(1),
-            key => !if self.is_openai { NOT_AT_OPENAI } else { NOT_AT_ANTHROPIC }.contains(&key),
+            key => !if self.is_openai {
+                NOT_AT_OPENAI
+            } else {
+                NOT_AT_ANTHROPIC
+            }
+            .contains(&key),
         });
     }
 
-    fn rewrite_properties(&mut self, keywords: &mut JsonObject, path: &str, level: usize) -> Result<(), String> {
-        let required = keywords.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
-        let Some(Value::Object(properties)) = keywords.get_mut("properties") else { return Ok(()) };
+    fn rewrite_properties(
+        &mut self,
+        keywords: &mut JsonObject,
+        path: &str,
+        level: usize,
+    ) -> Result<(), String> {
+        let required = keywords
+            .get("required")
+            .and_then(Value::as_array)
+            .cloned()
+            .unwrap_or_default();
+        let Some(Value::Object(properties)) = keywords.get_mut("properties") else {
+            return Ok(());
+        };
         self.depth = self.depth.max(level);
         for (name, member) in properties.iter_mut() {
-            self.rewrite(member, format!("{path}.{name}").trim_start_matches('.'), level + 1)?;
-            (self.properties, self.characters) = (self.properties + 1, self.characters + name.chars().count());
+            self.rewrite(
+                member,
+                format!("{path}.{name}").trim_start_matches('.'),
+                level + 1,
+            )?;
+            (self.properties, self.characters) =
+                (self.properties + 1, self.characters + name.chars().count());
             if !required.iter().any(|required| required == name) {
                 self.spent.optional += 1;
                 if self.is_openai {
@@ -145,7 +209,9 @@ impl Walk {
 }
 
 fn allow_null(schema: &mut Value) {
-    let description = schema.as_object_mut().and_then(|keywords| keywords.remove("description"));
+    let description = schema
+        .as_object_mut()
+        .and_then(|keywords| keywords.remove("description"));
     match schema.get_mut("anyOf") {
         Some(Value::Array(branches)) => branches.push(json!({ "type": "null" })),
         _ => *schema = json!({ "anyOf": [schema.take(), { "type": "null" }] }),

@@ -72,7 +72,9 @@ impl RegistryBuilder {
             + Sync
             + 'static,
     {
-        self.layers.push(Box::new(move |inner| CallService::new(layer.layer(inner).map_err(Into::into))));
+        self.layers.push(Box::new(move |inner| {
+            CallService::new(layer.layer(inner).map_err(Into::into))
+        }));
         self
     }
 
@@ -80,7 +82,10 @@ impl RegistryBuilder {
     /// unknown key is refused. A final `*` stands for anything. The default is `wait_for_previous`,
     /// `toolCallId` and `_*`.
     pub fn client_keys<S: Into<String>>(self, keys: impl IntoIterator<Item = S>) -> Self {
-        Self { client_keys: ClientKeys(keys.into_iter().map(Into::into).collect()), ..self }
+        Self {
+            client_keys: ClientKeys(keys.into_iter().map(Into::into).collect()),
+            ..self
+        }
     }
 
     /// The timeout of tools without `timeout_secs`. The default is 300 seconds.
@@ -90,7 +95,10 @@ impl RegistryBuilder {
 
     /// How many calls may run at once; more are refused, not queued. The default is 1,024.
     pub fn max_in_flight(self, max_in_flight: usize) -> Self {
-        Self { max_in_flight, ..self }
+        Self {
+            max_in_flight,
+            ..self
+        }
     }
 
     /// # Errors
@@ -117,15 +125,26 @@ impl RegistryBuilder {
             }
         }
         BuildError::unless_empty(faults)?;
-        let pipeline = Arc::new(Pipeline { states: self.states, client_keys: self.client_keys, timeout: self.timeout });
+        let pipeline = Arc::new(Pipeline {
+            states: self.states,
+            client_keys: self.client_keys,
+            timeout: self.timeout,
+        });
         let layered = (!self.layers.is_empty()).then(|| {
             let pipeline = Arc::clone(&pipeline);
             let innermost = tower::service_fn(move |call| {
                 let pipeline = Arc::clone(&pipeline);
                 async move { pipeline.run(call).await }
             });
-            self.layers.into_iter().rfold(CallService::new(innermost), |inner, wrap| wrap(inner))
+            self.layers
+                .into_iter()
+                .rfold(CallService::new(innermost), |inner, wrap| wrap(inner))
         });
-        Ok(Registry::new(catalog, pipeline, layered, self.max_in_flight))
+        Ok(Registry::new(
+            catalog,
+            pipeline,
+            layered,
+            self.max_in_flight,
+        ))
     }
 }

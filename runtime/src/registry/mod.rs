@@ -56,12 +56,24 @@ impl ToolCall {
     /// have `"<hidden>"` as their value.
     pub fn arguments_without_secrets(&self) -> Value {
         let is_shown = |key: &str| {
-            self.tool.signature().schema.root.fields().any(|field| field.name == key && !field.shape.secret)
+            self.tool
+                .signature()
+                .schema
+                .root
+                .fields()
+                .any(|field| field.name == key && !field.shape.secret)
         };
         let entries = self.arguments.as_object().into_iter().flatten();
-        object_of(
-            entries.map(|(key, value)| (key.clone(), if is_shown(key) { value.clone() } else { "<hidden>".into() })),
-        )
+        object_of(entries.map(|(key, value)| {
+            (
+                key.clone(),
+                if is_shown(key) {
+                    value.clone()
+                } else {
+                    "<hidden>".into()
+                },
+            )
+        }))
         .into()
     }
 }
@@ -120,9 +132,22 @@ impl Registry {
         RegistryBuilder::new(selection)
     }
 
-    fn new(catalog: Catalog, pipeline: Arc<Pipeline>, layered: Option<CallService>, max_in_flight: usize) -> Self {
+    fn new(
+        catalog: Catalog,
+        pipeline: Arc<Pipeline>,
+        layered: Option<CallService>,
+        max_in_flight: usize,
+    ) -> Self {
         let slots = Semaphore::new(max_in_flight.min(Semaphore::MAX_PERMITS));
-        Self { inner: Arc::new(Inner { catalog, pipeline, layered, slots }), prompt: None }
+        Self {
+            inner: Arc::new(Inner {
+                catalog,
+                pipeline,
+                layered,
+                slots,
+            }),
+            prompt: None,
+        }
     }
 
     /// Every tool's definition. For what one caller sees, use [`Self::visible_to`].
@@ -137,19 +162,29 @@ impl Registry {
 
     /// The system prompt's block for exactly the tools that `caller` sees.
     pub fn prompt(&self, caller: &Caller) -> String {
-        self.prompt.as_ref().map_or_else(|| self.visible_to(caller).prompt(), |prompt| prompt(caller, false))
+        self.prompt.as_ref().map_or_else(
+            || self.visible_to(caller).prompt(),
+            |prompt| prompt(caller, false),
+        )
     }
 
     /// The version of [`Self::prompt`] that fits MCP's `instructions`.
     pub fn instructions(&self, caller: &Caller) -> String {
-        self.prompt.as_ref().map_or_else(|| self.visible_to(caller).instructions(), |prompt| prompt(caller, true))
+        self.prompt.as_ref().map_or_else(
+            || self.visible_to(caller).instructions(),
+            |prompt| prompt(caller, true),
+        )
     }
 
     /// Calls a tool as the process's owner, who has every scope. Dropping the future cancels the call.
     ///
     /// # Errors
     /// The error's text is for the model, whatever its [kind](ToolError::kind).
-    pub fn call<'a>(&'a self, name: &'a str, arguments: Value) -> BoxFuture<'a, Result<Output, ToolError>> {
+    pub fn call<'a>(
+        &'a self,
+        name: &'a str,
+        arguments: Value,
+    ) -> BoxFuture<'a, Result<Output, ToolError>> {
         self.call_with(CallContext::default(), name, arguments)
     }
 
@@ -173,15 +208,26 @@ impl Registry {
     ) -> BoxFuture<'a, Result<Output, ToolError>> {
         Box::pin(async move {
             let mut record = Record::open(&context, name);
-            let result = self.dispatch(context, name, arguments).instrument(record.span.clone()).await;
-            record.outcome = result.as_ref().map_or_else(|error| Outcome::Failed(error.kind()), |_| Outcome::Done);
+            let result = self
+                .dispatch(context, name, arguments)
+                .instrument(record.span.clone())
+                .await;
+            record.outcome = result
+                .as_ref()
+                .map_or_else(|error| Outcome::Failed(error.kind()), |_| Outcome::Done);
             result
         })
     }
 
     #[cfg(feature = "on-demand")]
-    pub(crate) fn with_prompt(self, prompt: impl Fn(&Caller, bool) -> String + Send + Sync + 'static) -> Self {
-        Self { prompt: Some(Arc::new(prompt)), ..self }
+    pub(crate) fn with_prompt(
+        self,
+        prompt: impl Fn(&Caller, bool) -> String + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            prompt: Some(Arc::new(prompt)),
+            ..self
+        }
     }
 
     #[cfg(feature = "on-demand")]
@@ -192,7 +238,12 @@ impl Registry {
     /// Whether a call of `name` could report progress, which takes its [`CallContext`].
     #[cfg(feature = "mcp")]
     pub(crate) fn may_report_progress(&self, name: &str) -> bool {
-        self.inner.layered.is_some() || self.inner.catalog.get(name).is_some_and(Tool::takes_context)
+        self.inner.layered.is_some()
+            || self
+                .inner
+                .catalog
+                .get(name)
+                .is_some_and(Tool::takes_context)
     }
 
     /// The tool's timeout, or else the default.
@@ -201,7 +252,12 @@ impl Registry {
         self.inner.pipeline.timeout_of(tool)
     }
 
-    async fn dispatch(&self, context: CallContext, name: &str, mut arguments: Value) -> Result<Output, ToolError> {
+    async fn dispatch(
+        &self,
+        context: CallContext,
+        name: &str,
+        mut arguments: Value,
+    ) -> Result<Output, ToolError> {
         let tool = self.inner.catalog.find(context.caller(), name)?;
         let _slot = self.inner.slots.try_acquire().map_err(|_| {
             ToolError::of(
@@ -211,14 +267,22 @@ impl Registry {
         })?;
         crate::arguments::unwrap_arguments(&mut arguments);
         let secrets = Secrets::of(tool, &arguments);
-        let call = ToolCall { tool: tool.clone(), arguments, context, secrets: secrets.clone() };
+        let call = ToolCall {
+            tool: tool.clone(),
+            arguments,
+            context,
+            secrets: secrets.clone(),
+        };
         let run = async {
             match &self.inner.layered {
                 Some(layers) => layers.clone().oneshot(call).await,
                 None => self.inner.pipeline.run(call).await,
             }
         };
-        let result = AssertUnwindSafe(run).catch_unwind().await.unwrap_or_else(|panic| Err(panicked(&*panic)));
+        let result = AssertUnwindSafe(run)
+            .catch_unwind()
+            .await
+            .unwrap_or_else(|panic| Err(panicked(&*panic)));
         result.map_err(|mut error| {
             if let Some(causes) = error.take_causes() {
                 tracing::error!(error = ?secrets.hide(causes), "{error}");
@@ -230,12 +294,18 @@ impl Registry {
 
 impl fmt::Debug for Registry {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Registry").field(&self.inner.catalog).finish()
+        formatter
+            .debug_tuple("Registry")
+            .field(&self.inner.catalog)
+            .finish()
     }
 }
 
 fn panicked(panic: &(dyn Any + Send)) -> ToolError {
-    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    let message = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied());
     ToolError::internal(format!("panic: {}", message.unwrap_or("no message")))
 }
 
@@ -275,7 +345,10 @@ impl Record {
 
 impl Drop for Record {
     fn drop(&mut self) {
-        if matches!(self.outcome, Outcome::Cancelled | Outcome::Failed(ErrorKind::Timeout)) {
+        if matches!(
+            self.outcome,
+            Outcome::Cancelled | Outcome::Failed(ErrorKind::Timeout)
+        ) {
             self.cancellation.cancel();
         }
         let outcome = match self.outcome {
@@ -288,7 +361,11 @@ impl Drop for Record {
             Outcome::Failed(ErrorKind::Timeout) => "timeout",
             Outcome::Failed(ErrorKind::Busy) => "busy",
         };
-        tracing::record_all!(self.span, outcome = outcome, duration_us = self.started.elapsed().as_micros() as u64);
+        tracing::record_all!(
+            self.span,
+            outcome = outcome,
+            duration_us = self.started.elapsed().as_micros() as u64
+        );
         tracing::info!(parent: &self.span, "finished");
     }
 }

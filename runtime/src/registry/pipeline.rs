@@ -28,12 +28,19 @@ impl Pipeline {
 
     pub(super) async fn run(
         &self,
-        ToolCall { tool, mut arguments, context, secrets }: ToolCall,
+        ToolCall {
+            tool,
+            mut arguments,
+            context,
+            secrets,
+        }: ToolCall,
     ) -> Result<Output, ToolError> {
         let (started, timeout) = (Instant::now(), self.timeout_of(&tool));
-        let mut running = secrets.quieting_panics(|| self.start(&tool, &mut arguments, &context))?;
+        let mut running =
+            secrets.quieting_panics(|| self.start(&tool, &mut arguments, &context))?;
         drop(arguments);
-        let mut running = std::future::poll_fn(|waker| secrets.quieting_panics(|| running.as_mut().poll(waker)));
+        let mut running =
+            std::future::poll_fn(|waker| secrets.quieting_panics(|| running.as_mut().poll(waker)));
         // Most tools that never wait are done here, without the cost of a timer.
         let result = match futures_util::future::poll_immediate(&mut running).await {
             Some(result) => result,
@@ -61,7 +68,9 @@ impl Pipeline {
         for (index, Parameter(_, _, source, _)) in table.parameters.iter().enumerate() {
             match source {
                 Source::Model { .. } => {}
-                Source::State { id, wrap, .. } => values.insert(index, wrap(Arc::clone(&self.states[id]))),
+                Source::State { id, wrap, .. } => {
+                    values.insert(index, wrap(Arc::clone(&self.states[id])))
+                }
                 Source::Extension(take) => values.insert(index, take(context)?),
                 Source::Context => values.insert(index, Box::new(context.clone())),
             }

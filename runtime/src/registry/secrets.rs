@@ -33,18 +33,26 @@ impl Secrets {
     }
 
     pub(super) fn hide(&self, text: String) -> String {
-        self.values.iter().fold(text, |text, secret| text.replace(secret, "<secret>"))
+        self.values
+            .iter()
+            .fold(text, |text, secret| text.replace(secret, "<secret>"))
     }
 
     pub(super) fn hide_in(&self, tool: &Tool, error: ToolError) -> ToolError {
-        let argument = error.invalid_field().and_then(|path| path.split(['.', '[']).next());
+        let argument = error
+            .invalid_field()
+            .and_then(|path| path.split(['.', '[']).next());
         let signature = tool.signature();
-        match signature.secrets().find(|field| Some(field.name.as_str()) == argument) {
+        match signature
+            .secrets()
+            .find(|field| Some(field.name.as_str()) == argument)
+        {
             Some(field) => {
                 let is_whole = error.invalid_field() == argument;
-                error.without_value(is_whole.then(|| signature.schema.example(&field.shape)), |expected| {
-                    self.hide(expected)
-                })
+                error.without_value(
+                    is_whole.then(|| signature.schema.example(&field.shape)),
+                    |expected| self.hide(expected),
+                )
             }
             None => error.map_message(|message| self.hide(message)),
         }
@@ -66,7 +74,9 @@ impl Secrets {
         HOOK.call_once(|| {
             let previous = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| match panic.location() {
-                Some(location) if HOLDS_SECRETS.get() => eprintln!("a tool that takes a secret panicked at {location}"),
+                Some(location) if HOLDS_SECRETS.get() => {
+                    eprintln!("a tool that takes a secret panicked at {location}")
+                }
                 _ => previous(panic),
             }));
         });
@@ -84,7 +94,11 @@ fn collect(secret: &Value, values: &mut Vec<String>) {
             Value::Number(number) => values.push(number.to_string()),
             Value::String(text) => {
                 // Repair may turn the string into the JSON that it holds.
-                pending.extend(serde_json::from_str::<Value>(&text).ok().filter(|inner| !inner.is_string()));
+                pending.extend(
+                    serde_json::from_str::<Value>(&text)
+                        .ok()
+                        .filter(|inner| !inner.is_string()),
+                );
                 values.push(text.escape_debug().to_string());
                 values.push(text);
             }

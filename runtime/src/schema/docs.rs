@@ -7,19 +7,31 @@ pub(crate) fn plain_doc(doc: &str) -> String {
         return doc.trim().into();
     }
     let mut lines: Vec<&str> = doc.lines().map(str::trim_end).collect();
-    let is_starred =
-        lines.iter().skip(1).filter(|line| !line.is_empty()).all(|line| line.trim_start().starts_with('*'));
+    let is_starred = lines
+        .iter()
+        .skip(1)
+        .filter(|line| !line.is_empty())
+        .all(|line| line.trim_start().starts_with('*'));
     if is_starred && lines.first().is_some_and(|first| first.is_empty()) {
-        lines.iter_mut().for_each(|line| *line = line.trim_start().strip_prefix('*').unwrap_or(line));
+        lines
+            .iter_mut()
+            .for_each(|line| *line = line.trim_start().strip_prefix('*').unwrap_or(line));
     }
-    let labels: Vec<&str> = lines.iter().filter_map(|line| link_definition(line)).collect();
+    let labels: Vec<&str> = lines
+        .iter()
+        .filter_map(|line| link_definition(line))
+        .collect();
     lines.retain(|line| link_definition(line).is_none());
     let indents = lines
         .iter()
         .filter(|line| !line.is_empty())
         .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
     let indent = indents.min().unwrap_or(0);
-    let text = lines.iter().map(|line| line.get(indent..).unwrap_or_default()).collect::<Vec<_>>().join("\n");
+    let text = lines
+        .iter()
+        .map(|line| line.get(indent..).unwrap_or_default())
+        .collect::<Vec<_>>()
+        .join("\n");
     without_links(text.trim(), &labels)
 }
 
@@ -52,23 +64,31 @@ fn link<'a>(rest: &'a str, before: &str, labels: &[&str]) -> Option<(&'a str, us
     let (text, after) = rest[1..].split_once(']')?;
     let length = text.len() + 2;
     for (open, close) in [('(', ')'), ('[', ']')] {
-        if let Some((target, after)) = after.strip_prefix(open).and_then(|inside| inside.split_once(close)) {
+        if let Some((target, after)) = after
+            .strip_prefix(open)
+            .and_then(|inside| inside.split_once(close))
+        {
             // The target of `[text](run())` ends in its own parentheses.
             let is_call = target.ends_with('(') && after.starts_with(')');
-            let is_link = is_item_path(target.trim_end_matches('(')) && (open == '(' || target.contains(['`', ':']))
+            let is_link = is_item_path(target.trim_end_matches('('))
+                && (open == '(' || target.contains(['`', ':']))
                 || labels.contains(&target);
             return is_link.then_some((text, length + target.len() + 2 + usize::from(is_call)));
         }
     }
     // Brackets are also plain prose, as in "[Beta] Searches.." and "rows[i]".
     let is_type_name = text.starts_with(char::is_uppercase) && before.ends_with([' ', '(']);
-    let is_link =
-        is_item_path(text) && (text.starts_with('`') || text.contains("::") || is_type_name) || labels.contains(&text);
+    let is_link = is_item_path(text)
+        && (text.starts_with('`') || text.contains("::") || is_type_name)
+        || labels.contains(&text);
     is_link.then_some((text, length))
 }
 
 fn is_item_path(target: &str) -> bool {
-    let path = target.trim_matches('`').trim_end_matches("()").trim_end_matches('!');
+    let path = target
+        .trim_matches('`')
+        .trim_end_matches("()")
+        .trim_end_matches('!');
     let path = path.split_once('@').map_or(path, |(_, path)| path);
     let path = path.split_once(['<', '#']).map_or(path, |(path, _)| path);
     path.split("::").all(|name| {
@@ -84,9 +104,18 @@ mod tests {
     #[test]
     fn links_to_items_become_their_text() {
         for (doc, plain) in [
-            (" At most [LIMIT](crate::Limit) rows.", "At most LIMIT rows."),
-            ("See [`Format`], [Kind] and [a::b].", "See `Format`, Kind and a::b."),
-            ("Call [it](Self::run()) or [that][`Job`].", "Call it or that."),
+            (
+                " At most [LIMIT](crate::Limit) rows.",
+                "At most LIMIT rows.",
+            ),
+            (
+                "See [`Format`], [Kind] and [a::b].",
+                "See `Format`, Kind and a::b.",
+            ),
+            (
+                "Call [it](Self::run()) or [that][`Job`].",
+                "Call it or that.",
+            ),
             (" A [filter].\n\n [filter]: crate::Filter", "A filter."),
             ("A [`Vec<T>`] of 键.", "A `Vec<T>` of 键."),
         ] {

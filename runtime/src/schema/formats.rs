@@ -10,18 +10,48 @@ pub(super) struct Format {
     pub(super) standard: bool,
 }
 
-const fn format(name: &'static str, words: &'static str, example: &'static str, standard: bool) -> Format {
-    Format { name, words, example, standard }
+const fn format(
+    name: &'static str,
+    words: &'static str,
+    example: &'static str,
+    standard: bool,
+) -> Format {
+    Format {
+        name,
+        words,
+        example,
+        standard,
+    }
 }
 
 const FORMATS: &[Format] = &[
-    format("date-time", "a date and time with its offset (RFC 3339)", "2030-01-1#T09:30:00Z", true),
+    format(
+        "date-time",
+        "a date and time with its offset (RFC 3339)",
+        "2030-01-1#T09:30:00Z",
+        true,
+    ),
     format("date", "a date (YYYY-MM-DD)", "2030-01-1#", true),
-    format("time", "a time with its offset (RFC 3339)", "09:3#:00Z", true),
+    format(
+        "time",
+        "a time with its offset (RFC 3339)",
+        "09:3#:00Z",
+        true,
+    ),
     format("duration", "a duration (ISO 8601)", "PT#H", true),
-    format("uuid", "a UUID", "123e4567-e89b-42d3-a456-42661417400#", true),
+    format(
+        "uuid",
+        "a UUID",
+        "123e4567-e89b-42d3-a456-42661417400#",
+        true,
+    ),
     format("uri", "an absolute URL", "https://example.com/page#", true),
-    format("uri-reference", "a URL, absolute or relative", "/page#", true),
+    format(
+        "uri-reference",
+        "a URL, absolute or relative",
+        "/page#",
+        true,
+    ),
     format("email", "an email address", "user#@example.com", true),
     format("hostname", "a host name", "host#.example.com", true),
     format("ipv4", "an IPv4 address", "192.0.2.#", true),
@@ -36,7 +66,12 @@ const FORMATS: &[Format] = &[
         false,
     ),
     format("partial-time", "a time (HH:MM:SS)", "09:3#:00", false),
-    format("zoned-date-time", "a date and time with its zone (RFC 9557)", "2030-01-1#T09:30:00+00:00[UTC]", false),
+    format(
+        "zoned-date-time",
+        "a date and time with its zone (RFC 9557)",
+        "2030-01-1#T09:30:00+00:00[UTC]",
+        false,
+    ),
 ];
 
 pub(super) fn find(name: &str) -> Option<&'static Format> {
@@ -50,5 +85,7 @@ pub(super) fn is_checked(name: &str) -> bool {
 }
 
 pub(super) fn examples() -> impl Iterator<Item = String> {
-    FORMATS.iter().map(|format| format.example.replace('#', "1"))
+    FORMATS
+        .iter()
+        .map(|format| format.example.replace('#', "1"))
 }

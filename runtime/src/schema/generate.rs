@@ -54,7 +54,11 @@ impl Generator {
 impl Schema {
     pub(crate) fn with_room_for(arguments: usize) -> Self {
         Self {
-            root: Kind::Object(Object { fields: Vec::with_capacity(arguments), ..Object::default() }).into(),
+            root: Kind::Object(Object {
+                fields: Vec::with_capacity(arguments),
+                ..Object::default()
+            })
+            .into(),
             ..Self::default()
         }
     }
@@ -62,7 +66,14 @@ impl Schema {
     pub(crate) fn add_argument(&mut self, field: Field) {
         match &mut self.root.kind {
             Kind::Object(object) => object.fields.push(field),
-            _ => self.add_flattened(Kind::Object(Object { fields: vec![field], ..Object::default() }).into(), true),
+            _ => self.add_flattened(
+                Kind::Object(Object {
+                    fields: vec![field],
+                    ..Object::default()
+                })
+                .into(),
+                true,
+            ),
         }
     }
 
@@ -86,24 +97,31 @@ impl Shape {
         for rule in rules {
             let mut limits = Limits::default();
             let (option, needs, suits): (_, _, fn(&Kind) -> bool) = match rule {
-                Rule::Min(_) | Rule::Max(_) => {
-                    ("`min` and `max` need", "a number; for a text or a list, write `min_len` and `max_len`", |kind| {
-                        matches!(kind, Kind::Integer(_) | Kind::Number(_))
-                    })
-                }
+                Rule::Min(_) | Rule::Max(_) => (
+                    "`min` and `max` need",
+                    "a number; for a text or a list, write `min_len` and `max_len`",
+                    |kind| matches!(kind, Kind::Integer(_) | Kind::Number(_)),
+                ),
                 Rule::MinLen(_) | Rule::MaxLen(_) => (
                     "`min_len` and `max_len` need",
                     "a text, a list or a map; for a number, write `min` and `max`",
                     |kind| {
-                        matches!(kind, Kind::String | Kind::List { .. } | Kind::Object(Object { rest: Some(_), .. }))
+                        matches!(
+                            kind,
+                            Kind::String
+                                | Kind::List { .. }
+                                | Kind::Object(Object { rest: Some(_), .. })
+                        )
                     },
                 ),
-                Rule::Pattern(_) => {
-                    ("`pattern` needs", "a text; for a list of texts, write `each(pattern = ..)`", |kind| {
-                        *kind == Kind::String
-                    })
-                }
-                Rule::Each(_) => ("`each` needs", "a list", |kind| matches!(kind, Kind::List { item: Some(_), .. })),
+                Rule::Pattern(_) => (
+                    "`pattern` needs",
+                    "a text; for a list of texts, write `each(pattern = ..)`",
+                    |kind| *kind == Kind::String,
+                ),
+                Rule::Each(_) => ("`each` needs", "a list", |kind| {
+                    matches!(kind, Kind::List { item: Some(_), .. })
+                }),
                 _ => ("", "", |_| true),
             };
             if !self.branches().iter().any(|branch| suits(&branch.kind)) {
@@ -121,9 +139,19 @@ impl Shape {
                 Rule::Nullable => self.null = Null::Meaningful,
                 Rule::Each(_) | Rule::Flatten => {}
             }
-            for branch in self.branches_mut().iter_mut().filter(|branch| suits(&branch.kind)) {
+            for branch in self
+                .branches_mut()
+                .iter_mut()
+                .filter(|branch| suits(&branch.kind))
+            {
                 branch.limits = std::mem::take(&mut branch.limits).and(limits.clone());
-                if let (Rule::Each(rules), Kind::List { item: Some(item), .. }) = (rule, &mut branch.kind) {
+                if let (
+                    Rule::Each(rules),
+                    Kind::List {
+                        item: Some(item), ..
+                    },
+                ) = (rule, &mut branch.kind)
+                {
                     **item = std::mem::take(&mut **item).with_rules("", rules)?;
                 }
             }
@@ -149,5 +177,8 @@ fn bound(given: &Given) -> Result<Bound, String> {
 }
 
 fn length(given: &Given) -> Result<u64, String> {
-    given.value().as_u64().ok_or_else(|| "`min_len` and `max_len` take a whole number, 0 or more".into())
+    given
+        .value()
+        .as_u64()
+        .ok_or_else(|| "`min_len` and `max_len` take a whole number, 0 or more".into())
 }

@@ -62,12 +62,23 @@ impl IntegerType {
         let bits = match format.trim_start_matches('u').strip_prefix("int") {
             Some("") => usize::BITS,
             Some(bits) => bits.parse().unwrap_or(64).clamp(8, 128),
-            None => return Self { min: i64::MIN.into(), max: u64::MAX.into() },
+            None => {
+                return Self {
+                    min: i64::MIN.into(),
+                    max: u64::MAX.into(),
+                };
+            }
         };
         if format.starts_with('u') {
-            Self { min: 0, max: u128::MAX >> (128 - bits) }
+            Self {
+                min: 0,
+                max: u128::MAX >> (128 - bits),
+            }
         } else {
-            Self { min: i128::MIN >> (128 - bits), max: u128::MAX >> (129 - bits) }
+            Self {
+                min: i128::MIN >> (128 - bits),
+                max: u128::MAX >> (129 - bits),
+            }
         }
     }
 
@@ -84,19 +95,28 @@ impl IntegerType {
 
 /// An integer as written: `7.0` is none.
 pub(crate) fn integer_of(number: &Number) -> Option<i128> {
-    number.as_i64().map(i128::from).or(number.as_u64().map(i128::from))
+    number
+        .as_i64()
+        .map(i128::from)
+        .or(number.as_u64().map(i128::from))
 }
 
 pub(crate) fn compare_numbers(left: &Number, right: &Number) -> Ordering {
     match (integer_of(left), integer_of(right)) {
         (Some(left), Some(right)) => left.cmp(&right),
-        _ => left.as_f64().partial_cmp(&right.as_f64()).unwrap_or(Ordering::Equal),
+        _ => left
+            .as_f64()
+            .partial_cmp(&right.as_f64())
+            .unwrap_or(Ordering::Equal),
     }
 }
 
 impl Bound {
     pub(crate) fn inclusive(value: Number) -> Self {
-        Self { value, exclusive: false }
+        Self {
+            value,
+            exclusive: false,
+        }
     }
 
     /// Whether `number` is on the `inside` of this bound.
@@ -108,14 +128,26 @@ impl Bound {
     /// The first integer inside, going by `step`.
     fn first_integer(&self, step: i128) -> i128 {
         let float = self.value.as_f64().unwrap_or_default();
-        let rounded = if step > 0 { float.ceil() } else { float.floor() };
+        let rounded = if step > 0 {
+            float.ceil()
+        } else {
+            float.floor()
+        };
         let edge = integer_of(&self.value).unwrap_or(rounded as i128);
-        edge.saturating_add(if self.exclusive && rounded == float { step } else { 0 })
+        edge.saturating_add(if self.exclusive && rounded == float {
+            step
+        } else {
+            0
+        })
     }
 
     fn tighter(left: Option<Self>, right: Option<Self>, inside: Ordering) -> Option<Self> {
         match (left, right) {
-            (Some(left), Some(right)) => Some(if left.admits(&right.value, inside) { right } else { left }),
+            (Some(left), Some(right)) => Some(if left.admits(&right.value, inside) {
+                right
+            } else {
+                left
+            }),
             (left, right) => left.or(right),
         }
     }
@@ -133,7 +165,9 @@ impl Limits {
         self.unique |= other.unique;
         self.format = self.format.or(other.format);
         match (&self.pattern, other.pattern) {
-            (Some(own), Some(second)) if *own != second => self.also(serde_json::json!({ "pattern": second })),
+            (Some(own), Some(second)) if *own != second => {
+                self.also(serde_json::json!({ "pattern": second }))
+            }
             (None, pattern) => self.pattern = pattern,
             _ => {}
         }
@@ -145,7 +179,11 @@ impl Limits {
     }
 
     fn also(&mut self, schema: Value) {
-        if let Value::Array(all) = self.other.entry("allOf").or_insert_with(|| Value::Array(Vec::new())) {
+        if let Value::Array(all) = self
+            .other
+            .entry("allOf")
+            .or_insert_with(|| Value::Array(Vec::new()))
+        {
             all.push(schema);
         }
     }
@@ -153,8 +191,14 @@ impl Limits {
     /// The lowest and highest integer allowed. The top half of `u128` counts as `i128::MAX`.
     pub(crate) fn integer_range(&self, ty: IntegerType) -> (i128, i128) {
         let top = i128::try_from(ty.max).unwrap_or(i128::MAX);
-        let min = self.min.as_ref().map_or(ty.min, |min| min.first_integer(1).max(ty.min));
-        let max = self.max.as_ref().map_or(top, |max| max.first_integer(-1).min(top));
+        let min = self
+            .min
+            .as_ref()
+            .map_or(ty.min, |min| min.first_integer(1).max(ty.min));
+        let max = self
+            .max
+            .as_ref()
+            .map_or(top, |max| max.first_integer(-1).min(top));
         (min, max)
     }
 
@@ -162,15 +206,24 @@ impl Limits {
         let (min, max) = self.integer_range(ty);
         (min..=max).contains(&integer)
             && !(self.not_zero && integer == 0)
-            && self.multiple_of.as_ref().is_none_or(|step| match integer_of(step) {
-                Some(step) => integer.checked_rem(step) == Some(0),
-                None => is_multiple(integer as f64, step),
-            })
+            && self
+                .multiple_of
+                .as_ref()
+                .is_none_or(|step| match integer_of(step) {
+                    Some(step) => integer.checked_rem(step) == Some(0),
+                    None => is_multiple(integer as f64, step),
+                })
     }
 
     pub(crate) fn is_contradictory(&self) -> bool {
-        self.min.as_ref().zip(self.max.as_ref()).is_some_and(|(min, max)| !max.admits(&min.value, Ordering::Less))
-            || self.min_len.zip(self.max_len).is_some_and(|(min, max)| min > max)
+        self.min
+            .as_ref()
+            .zip(self.max.as_ref())
+            .is_some_and(|(min, max)| !max.admits(&min.value, Ordering::Less))
+            || self
+                .min_len
+                .zip(self.max_len)
+                .is_some_and(|(min, max)| min > max)
     }
 
     pub(crate) fn admit_length(&self, length: usize) -> bool {
@@ -181,24 +234,45 @@ impl Limits {
         let is_within = match value {
             Value::Number(number) => {
                 let float = number.as_f64().unwrap_or_default();
-                self.min.as_ref().is_none_or(|min| min.admits(number, Ordering::Greater))
-                    && self.max.as_ref().is_none_or(|max| max.admits(number, Ordering::Less))
+                self.min
+                    .as_ref()
+                    .is_none_or(|min| min.admits(number, Ordering::Greater))
+                    && self
+                        .max
+                        .as_ref()
+                        .is_none_or(|max| max.admits(number, Ordering::Less))
                     && !(self.not_zero && float == 0.0)
-                    && self.multiple_of.as_ref().is_none_or(|step| is_multiple(float, step))
+                    && self
+                        .multiple_of
+                        .as_ref()
+                        .is_none_or(|step| is_multiple(float, step))
             }
-            Value::String(text) => self.min_len.or(self.max_len).is_none() || self.admit_length(text.chars().count()),
-            Value::Array(items) => self.admit_length(items.len()) && !(self.unique && has_duplicates(items)),
+            Value::String(text) => {
+                self.min_len.or(self.max_len).is_none() || self.admit_length(text.chars().count())
+            }
+            Value::Array(items) => {
+                self.admit_length(items.len()) && !(self.unique && has_duplicates(items))
+            }
             Value::Object(entries) => self.admit_length(entries.len()),
             Value::Null | Value::Bool(_) => true,
         };
-        is_within && self.keyword_check().is_none_or(|check| check.as_ref().is_ok_and(|check| check.admits(value)))
+        is_within
+            && self
+                .keyword_check()
+                .is_none_or(|check| check.as_ref().is_ok_and(|check| check.admits(value)))
     }
 
     /// The validator's check of the pattern, the format and `other`, if there is one of those.
     pub(crate) fn keyword_check(&self) -> Option<&Result<KeywordCheck, String>> {
-        let is_needed =
-            self.pattern.is_some() || self.format.as_deref().is_some_and(formats::is_checked) || !self.other.is_empty();
-        is_needed.then(|| &**self.keyword_check.0.get_or_init(|| Box::new(KeywordCheck::new(self))))
+        let is_needed = self.pattern.is_some()
+            || self.format.as_deref().is_some_and(formats::is_checked)
+            || !self.other.is_empty();
+        is_needed.then(|| {
+            &**self
+                .keyword_check
+                .0
+                .get_or_init(|| Box::new(KeywordCheck::new(self)))
+        })
     }
 }
 

@@ -7,14 +7,22 @@ use super::{Field, IntegerType, Kind, Limits, Null, Object, Shape};
 pub(super) fn either(branches: Vec<Shape>) -> Shape {
     let mut null = Null::Refused;
     let mut kept: Vec<Shape> = Vec::new();
-    let is_single = branches.iter().filter(|branch| branch.kind != Kind::Nothing).count() == 1;
+    let is_single = branches
+        .iter()
+        .filter(|branch| branch.kind != Kind::Nothing)
+        .count()
+        == 1;
     for mut branch in branches {
         null = null.max(std::mem::take(&mut branch.null));
         match branch.kind {
             Kind::Nothing => {}
             Kind::Union(inner) if !is_single => {
                 for mut member in inner {
-                    member.doc = if member.doc.is_empty() { branch.doc.clone() } else { member.doc };
+                    member.doc = if member.doc.is_empty() {
+                        branch.doc.clone()
+                    } else {
+                        member.doc
+                    };
                     add_branch(&mut kept, member);
                 }
             }
@@ -22,8 +30,11 @@ pub(super) fn either(branches: Vec<Shape>) -> Shape {
             _ => add_branch(&mut kept, branch),
         }
     }
-    let shape =
-        if kept.len() > 1 { Kind::Union(kept).into() } else { kept.pop().unwrap_or_else(|| Kind::Nothing.into()) };
+    let shape = if kept.len() > 1 {
+        Kind::Union(kept).into()
+    } else {
+        kept.pop().unwrap_or_else(|| Kind::Nothing.into())
+    };
     Shape { null, ..shape }
 }
 
@@ -56,8 +67,16 @@ fn add_branch(kept: &mut Vec<Shape>, mut branch: Shape) {
 /// The values that both take, where objects pool their fields as serde's `flatten` does. The doc,
 /// default and example of `outer` win.
 pub(super) fn both(mut outer: Shape, mut inner: Shape) -> Shape {
-    let null = if outer.takes_null() && inner.takes_null() { outer.null.max(inner.null) } else { Null::Refused };
-    let doc = std::mem::take(if outer.doc.is_empty() { &mut inner.doc } else { &mut outer.doc });
+    let null = if outer.takes_null() && inner.takes_null() {
+        outer.null.max(inner.null)
+    } else {
+        Null::Refused
+    };
+    let doc = std::mem::take(if outer.doc.is_empty() {
+        &mut inner.doc
+    } else {
+        &mut outer.doc
+    });
     let default = outer.default.take().or(inner.default.take());
     let example = outer.example.take().or(inner.example.take());
     let secret = outer.secret || inner.secret;
@@ -65,12 +84,18 @@ pub(super) fn both(mut outer: Shape, mut inner: Shape) -> Shape {
     inner.doc.clear();
     let mut merged = match (&outer.kind, &inner.kind) {
         (Kind::Any, _) if outer.limits == Limits::default() => inner,
-        (_, Kind::Union(branches)) => {
-            either(branches.iter().map(|branch| both(outer.clone(), branch.clone())).collect())
-        }
-        (Kind::Union(branches), _) => {
-            either(branches.iter().map(|branch| both(branch.clone(), inner.clone())).collect())
-        }
+        (_, Kind::Union(branches)) => either(
+            branches
+                .iter()
+                .map(|branch| both(outer.clone(), branch.clone()))
+                .collect(),
+        ),
+        (Kind::Union(branches), _) => either(
+            branches
+                .iter()
+                .map(|branch| both(branch.clone(), inner.clone()))
+                .collect(),
+        ),
         _ => Shape {
             limits: outer.limits.and(inner.limits),
             kind: both_kinds(outer.kind, inner.kind),
@@ -79,7 +104,13 @@ pub(super) fn both(mut outer: Shape, mut inner: Shape) -> Shape {
     };
     // An enum with one variant has its doc there.
     merged.doc = if doc.is_empty() { merged.doc } else { doc };
-    Shape { null, default, example, secret, ..merged }
+    Shape {
+        null,
+        default,
+        example,
+        secret,
+        ..merged
+    }
 }
 
 fn both_kinds(outer: Kind, inner: Kind) -> Kind {
@@ -88,21 +119,40 @@ fn both_kinds(outer: Kind, inner: Kind) -> Kind {
         (Kind::Object(outer), Kind::Object(inner)) => Kind::Object(both_objects(outer, inner)),
         // A tagged variant that wraps a unit struct.
         (Kind::Object(object), Kind::Nothing) => Kind::Object(object),
-        (Kind::Integer(outer), Kind::Integer(inner)) => {
-            Kind::Integer(IntegerType { min: outer.min.max(inner.min), max: outer.max.min(inner.max) })
+        (Kind::Integer(outer), Kind::Integer(inner)) => Kind::Integer(IntegerType {
+            min: outer.min.max(inner.min),
+            max: outer.max.min(inner.max),
+        }),
+        (Kind::Integer(ty), Kind::Number(_)) | (Kind::Number(_), Kind::Integer(ty)) => {
+            Kind::Integer(ty)
         }
-        (Kind::Integer(ty), Kind::Number(_)) | (Kind::Number(_), Kind::Integer(ty)) => Kind::Integer(ty),
         (Kind::Choice(mut outer), Kind::Choice(inner)) => {
             outer.retain(|(value, _)| inner.iter().any(|(other, _)| other == value));
-            if outer.is_empty() { Kind::Nothing } else { Kind::Choice(outer) }
+            if outer.is_empty() {
+                Kind::Nothing
+            } else {
+                Kind::Choice(outer)
+            }
         }
-        (Kind::Choice(values), Kind::String | Kind::Integer(_) | Kind::Number(_) | Kind::Boolean)
-        | (Kind::String | Kind::Integer(_) | Kind::Number(_) | Kind::Boolean, Kind::Choice(values)) => {
-            Kind::Choice(values)
-        }
-        (Kind::List { head: outer_head, item: outer }, Kind::List { head, item: inner }) => Kind::List {
+        (
+            Kind::Choice(values),
+            Kind::String | Kind::Integer(_) | Kind::Number(_) | Kind::Boolean,
+        )
+        | (
+            Kind::String | Kind::Integer(_) | Kind::Number(_) | Kind::Boolean,
+            Kind::Choice(values),
+        ) => Kind::Choice(values),
+        (
+            Kind::List {
+                head: outer_head,
+                item: outer,
+            },
+            Kind::List { head, item: inner },
+        ) => Kind::List {
             head: if head.is_empty() { outer_head } else { head },
-            item: outer.zip(inner).map(|(outer, inner)| Box::new(both(*outer, *inner))),
+            item: outer
+                .zip(inner)
+                .map(|(outer, inner)| Box::new(both(*outer, *inner))),
         },
         (outer, inner) if std::mem::discriminant(&outer) == std::mem::discriminant(&inner) => inner,
         (kind, Kind::Recursive(_)) | (Kind::Recursive(_), kind) => kind,
@@ -111,14 +161,27 @@ fn both_kinds(outer: Kind, inner: Kind) -> Kind {
 }
 
 fn both_objects(mut outer: Object, inner: Object) -> Object {
-    for Field { name, shape, required } in inner.fields {
+    for Field {
+        name,
+        shape,
+        required,
+    } in inner.fields
+    {
         match outer.fields.iter_mut().find(|field| field.name == name) {
             Some(field) => {
                 field.shape = both(std::mem::take(&mut field.shape), shape);
                 field.required |= required;
             }
-            None => outer.fields.push(Field { name, shape, required }),
+            None => outer.fields.push(Field {
+                name,
+                shape,
+                required,
+            }),
         }
     }
-    Object { fields: outer.fields, rest: outer.rest.or(inner.rest), is_lenient: outer.is_lenient || inner.is_lenient }
+    Object {
+        fields: outer.fields,
+        rest: outer.rest.or(inner.rest),
+        is_lenient: outer.is_lenient || inner.is_lenient,
+    }
 }

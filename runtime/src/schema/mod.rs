@@ -121,7 +121,10 @@ impl Schema {
 
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
-        Self { kind, ..Self::default() }
+        Self {
+            kind,
+            ..Self::default()
+        }
     }
 }
 
@@ -147,13 +150,18 @@ impl Shape {
 
     /// The fields of this object, or of all its branches.
     pub(crate) fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.branches().iter().filter_map(Shape::object).flat_map(|object| &object.fields)
+        self.branches()
+            .iter()
+            .filter_map(Shape::object)
+            .flat_map(|object| &object.fields)
     }
 
     /// Whether `field`, in `branch` of this shape, needs no doc of its own: its variant's doc speaks
     /// for a tag, and for the one key that holds a variant's content.
     pub(crate) fn speaks_for(&self, branch: &Shape, field: &Field) -> bool {
-        let Some(object) = branch.object() else { return false };
+        let Some(object) = branch.object() else {
+            return false;
+        };
         let is_variant = self.object().is_none() && !branch.doc.is_empty();
         object.tags().any(|(tag, _)| tag == field.name)
             || is_variant && object.fields.len() - object.tags().count() == 1
@@ -171,10 +179,15 @@ impl Shape {
     pub(crate) fn any(&self, test: &mut dyn FnMut(&Shape) -> bool) -> bool {
         test(self)
             || match &self.kind {
-                Kind::List { head, item } => head.iter().chain(item.as_deref()).any(|shape| shape.any(test)),
+                Kind::List { head, item } => head
+                    .iter()
+                    .chain(item.as_deref())
+                    .any(|shape| shape.any(test)),
                 Kind::Object(Object { fields, rest, .. }) => {
                     fields.iter().any(|field| field.shape.any(test))
-                        || rest.as_deref().is_some_and(|(key, value)| key.any(test) || value.any(test))
+                        || rest
+                            .as_deref()
+                            .is_some_and(|(key, value)| key.any(test) || value.any(test))
                 }
                 Kind::Union(branches) => branches.iter().any(|branch| branch.any(test)),
                 _ => false,
@@ -189,7 +202,9 @@ impl Object {
 
     /// The shape of the value under `key`, be it a field or a map's entry.
     pub(crate) fn value(&self, key: &str) -> Option<&Shape> {
-        self.field(key).map(|field| &field.shape).or(self.rest.as_deref().map(|(_, value)| value))
+        self.field(key)
+            .map(|field| &field.shape)
+            .or(self.rest.as_deref().map(|(_, value)| value))
     }
 
     /// Whether serde, trying this variant of an untagged enum first, could take a value of `later`
@@ -197,15 +212,27 @@ impl Object {
     pub(crate) fn may_shadow(&self, later: &Self) -> bool {
         self.is_lenient
             && self.tags().next().is_none()
-            && self.fields.iter().all(|field| !field.required || later.value(&field.name).is_some())
-            && (later.rest.is_some() || later.fields.iter().any(|field| self.field(&field.name).is_none()))
+            && self
+                .fields
+                .iter()
+                .all(|field| !field.required || later.value(&field.name).is_some())
+            && (later.rest.is_some()
+                || later
+                    .fields
+                    .iter()
+                    .any(|field| self.field(&field.name).is_none()))
     }
 
     /// The required fields that have one possible value, and so tell a union's branches apart.
     pub(crate) fn tags(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.fields.iter().filter(|field| field.required).filter_map(|field| match &field.shape.kind {
-            Kind::Choice(values) if values.len() == 1 => Some((field.name.as_str(), &values[0].0)),
-            _ => None,
-        })
+        self.fields
+            .iter()
+            .filter(|field| field.required)
+            .filter_map(|field| match &field.shape.kind {
+                Kind::Choice(values) if values.len() == 1 => {
+                    Some((field.name.as_str(), &values[0].0))
+                }
+                _ => None,
+            })
     }
 }

@@ -30,13 +30,24 @@ impl Schema {
     }
 
     pub(crate) fn recorded_input(&self) -> JsonObject {
-        Projection { schema: self, purpose: Purpose::Record, levels: 1 }.keywords(&self.root)
+        Projection {
+            schema: self,
+            purpose: Purpose::Record,
+            levels: 1,
+        }
+        .keywords(&self.root)
     }
 
     pub(crate) fn published_output(&self) -> JsonObject {
         let mut published = self.unrolled(&self.root, Purpose::Output);
         // Clients before 2026-07-28 take only an output schema that says it is an object.
-        if self.root.null == Null::Refused && self.root.branches().iter().all(|branch| branch.object().is_some()) {
+        if self.root.null == Null::Refused
+            && self
+                .root
+                .branches()
+                .iter()
+                .all(|branch| branch.object().is_some())
+        {
             published.insert("type".into(), "object".into());
         }
         published
@@ -45,8 +56,16 @@ impl Schema {
     fn unrolled(&self, root: &Shape, purpose: Purpose) -> JsonObject {
         let mut levels = MAX_UNROLLING;
         loop {
-            let published = Projection { schema: self, purpose, levels }.keywords(root);
-            if self.recursive.is_empty() || levels == 0 || json!(published).to_string().len() <= MAX_UNROLLED_BYTES {
+            let published = Projection {
+                schema: self,
+                purpose,
+                levels,
+            }
+            .keywords(root);
+            if self.recursive.is_empty()
+                || levels == 0
+                || json!(published).to_string().len() <= MAX_UNROLLED_BYTES
+            {
                 return published;
             }
             levels -= 1;
@@ -56,33 +75,70 @@ impl Schema {
 
 /// No API takes a union at the root, so a flattened enum's fields stand side by side there.
 fn merge_branches(branches: &[Shape]) -> Object {
-    let objects: Vec<_> = branches.iter().filter_map(|branch| Some((branch.object()?, &branch.doc))).collect();
+    let objects: Vec<_> = branches
+        .iter()
+        .filter_map(|branch| Some((branch.object()?, &branch.doc)))
+        .collect();
     let mut fields: Vec<Field> = Vec::new();
-    for name in objects.iter().flat_map(|(object, _)| &object.fields).map(|field| &field.name) {
+    for name in objects
+        .iter()
+        .flat_map(|(object, _)| &object.fields)
+        .map(|field| &field.name)
+    {
         if fields.iter().any(|field| field.name == *name) {
             continue;
         }
-        let holders: Vec<_> =
-            objects.iter().filter_map(|(object, doc)| Some((*object, *doc, object.field(name)?))).collect();
+        let holders: Vec<_> = objects
+            .iter()
+            .filter_map(|(object, doc)| Some((*object, *doc, object.field(name)?)))
+            .collect();
         let documented = |(_, variant_doc, field): &(_, &String, &Field)| {
-            let doc = if field.shape.doc.is_empty() { *variant_doc } else { &field.shape.doc };
-            Shape { doc: doc.clone(), ..field.shape.clone() }
+            let doc = if field.shape.doc.is_empty() {
+                *variant_doc
+            } else {
+                &field.shape.doc
+            };
+            Shape {
+                doc: doc.clone(),
+                ..field.shape.clone()
+            }
         };
-        let is_shared = holders.iter().all(|(_, _, field)| field.shape == holders[0].2.shape);
-        let mut shape =
-            if is_shared { documented(&holders[0]) } else { either(holders.iter().map(documented).collect()) };
-        let required = holders.len() == objects.len() && holders.iter().all(|(_, _, field)| field.required);
-        let tags: Option<Vec<_>> =
-            holders.iter().map(|(object, ..)| object.tags().next().filter(|(tag, _)| tag != name)).collect();
+        let is_shared = holders
+            .iter()
+            .all(|(_, _, field)| field.shape == holders[0].2.shape);
+        let mut shape = if is_shared {
+            documented(&holders[0])
+        } else {
+            either(holders.iter().map(documented).collect())
+        };
+        let required =
+            holders.len() == objects.len() && holders.iter().all(|(_, _, field)| field.required);
+        let tags: Option<Vec<_>> = holders
+            .iter()
+            .map(|(object, ..)| object.tags().next().filter(|(tag, _)| tag != name))
+            .collect();
         if let Some(tags) = tags.filter(|_| holders.len() < objects.len()) {
-            let lead =
-                if holders.iter().all(|(_, _, field)| field.required) { "Required, and only allowed," } else { "Only" };
+            let lead = if holders.iter().all(|(_, _, field)| field.required) {
+                "Required, and only allowed,"
+            } else {
+                "Only"
+            };
             let values: Vec<_> = tags.iter().map(|(_, value)| bare(value)).collect();
-            add_sentence(&mut shape.doc, &format!("{lead} when {} is {}", tags[0].0, values.join(" or ")));
+            add_sentence(
+                &mut shape.doc,
+                &format!("{lead} when {} is {}", tags[0].0, values.join(" or ")),
+            );
         }
-        fields.push(Field { name: name.clone(), shape, required });
+        fields.push(Field {
+            name: name.clone(),
+            shape,
+            required,
+        });
     }
-    Object { fields, ..Object::default() }
+    Object {
+        fields,
+        ..Object::default()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,16 +164,28 @@ impl Projection<'_> {
 
     fn put_unpublished(self, keywords: &mut JsonObject, shape: &Shape) {
         let limits = &shape.limits;
-        let number = |integer: i128| serde_json::to_value(integer).unwrap_or_else(|_| json!(integer as f64));
+        let number =
+            |integer: i128| serde_json::to_value(integer).unwrap_or_else(|_| json!(integer as f64));
         put(keywords, "format", limits.format.as_deref());
-        put(keywords, "not", limits.not_zero.then(|| json!({ "const": 0 })));
-        put(keywords, "allOf", (!limits.other.is_empty()).then(|| json!([limits.other])));
+        put(
+            keywords,
+            "not",
+            limits.not_zero.then(|| json!({ "const": 0 })),
+        );
+        put(
+            keywords,
+            "allOf",
+            (!limits.other.is_empty()).then(|| json!([limits.other])),
+        );
         put(keywords, "writeOnly", shape.secret.then_some(true));
         match &shape.kind {
             Kind::Integer(ty) => {
                 let (min, max) = limits.integer_range(*ty);
                 keywords.retain(|key, _| !key.starts_with("exclusive"));
-                keywords.extend([("minimum".into(), number(min)), ("maximum".into(), number(max))]);
+                keywords.extend([
+                    ("minimum".into(), number(min)),
+                    ("maximum".into(), number(max)),
+                ]);
             }
             Kind::Number(largest) if *largest < f64::MAX => {
                 keywords.entry("minimum").or_insert(json!(-largest));
@@ -125,13 +193,22 @@ impl Projection<'_> {
             }
             Kind::List { head, .. } if !head.is_empty() => {
                 keywords.remove("items");
-                keywords.insert("prefixItems".into(), head.iter().map(|member| self.keywords(member)).collect());
+                keywords.insert(
+                    "prefixItems".into(),
+                    head.iter().map(|member| self.keywords(member)).collect(),
+                );
             }
-            Kind::Object(Object { rest: Some(rest), .. }) => {
+            Kind::Object(Object {
+                rest: Some(rest), ..
+            }) => {
                 put(
                     keywords,
                     "propertyNames",
-                    rest.0.limits.pattern.as_ref().map(|pattern| json!({ "pattern": pattern })),
+                    rest.0
+                        .limits
+                        .pattern
+                        .as_ref()
+                        .map(|pattern| json!({ "pattern": pattern })),
                 );
             }
             _ => {}
@@ -175,27 +252,41 @@ impl Projection<'_> {
         put(
             &mut keywords,
             "format",
-            limits
-                .format
-                .as_deref()
-                .filter(|name| !self.is_output() && formats::find(name).is_some_and(|format| format.standard)),
+            limits.format.as_deref().filter(|name| {
+                !self.is_output() && formats::find(name).is_some_and(|format| format.standard)
+            }),
         );
         match &shape.kind {
             Kind::Integer(ty) => {
                 put(
                     &mut keywords,
                     "minimum",
-                    (limits.min.is_none() && (ty.min == 0 || ty.is_narrow())).then(|| json!(ty.min)),
+                    (limits.min.is_none() && (ty.min == 0 || ty.is_narrow()))
+                        .then(|| json!(ty.min)),
                 );
-                put(&mut keywords, "maximum", (limits.max.is_none() && ty.is_narrow()).then(|| json!(ty.max)));
+                put(
+                    &mut keywords,
+                    "maximum",
+                    (limits.max.is_none() && ty.is_narrow()).then(|| json!(ty.max)),
+                );
             }
             Kind::Choice(values) => keywords = any_of(typed_enums(values)),
             Kind::List { head, item } => {
-                let members = head.iter().chain(item.as_deref()).map(|member| self.keywords(member));
+                let members = head
+                    .iter()
+                    .chain(item.as_deref())
+                    .map(|member| self.keywords(member));
                 keywords.insert("items".into(), any_of(members.collect()).into());
             }
             Kind::Object(object) => self.put_members(&mut keywords, object),
-            Kind::Union(branches) => keywords = any_of(branches.iter().map(|branch| self.keywords(branch)).collect()),
+            Kind::Union(branches) => {
+                keywords = any_of(
+                    branches
+                        .iter()
+                        .map(|branch| self.keywords(branch))
+                        .collect(),
+                )
+            }
             Kind::Recursive(_) => {
                 let target = self.schema.resolve(shape);
                 keywords = match (self.levels.checked_sub(1), &target.kind) {
@@ -203,7 +294,12 @@ impl Projection<'_> {
                     (None, Kind::List { .. }) => {
                         object_of([("type".into(), "array".into()), ("items".into(), json!({}))])
                     }
-                    (None, _) if target.branches().iter().all(|branch| branch.object().is_some()) => {
+                    (None, _)
+                        if target
+                            .branches()
+                            .iter()
+                            .all(|branch| branch.object().is_some()) =>
+                    {
                         object_of([("type".into(), "object".into())])
                     }
                     (None, _) => JsonObject::new(),
@@ -219,13 +315,32 @@ impl Projection<'_> {
 
     fn put_members(self, keywords: &mut JsonObject, object: &Object) {
         if !object.fields.is_empty() || object.rest.is_none() {
-            let properties =
-                object.fields.iter().map(|field| (field.name.clone(), Value::Object(self.keywords(&field.shape))));
+            let properties = object.fields.iter().map(|field| {
+                (
+                    field.name.clone(),
+                    Value::Object(self.keywords(&field.shape)),
+                )
+            });
             keywords.insert("properties".into(), object_of(properties).into());
         }
-        put(keywords, "required", object.fields.iter().any(|field| field.required).then(|| required(object)));
-        let rest = object.rest.as_deref().map(|(_, value)| Value::Object(self.keywords(value)));
-        put(keywords, "additionalProperties", rest.or((!self.is_output()).then_some(Value::Bool(false))));
+        put(
+            keywords,
+            "required",
+            object
+                .fields
+                .iter()
+                .any(|field| field.required)
+                .then(|| required(object)),
+        );
+        let rest = object
+            .rest
+            .as_deref()
+            .map(|(_, value)| Value::Object(self.keywords(value)));
+        put(
+            keywords,
+            "additionalProperties",
+            rest.or((!self.is_output()).then_some(Value::Bool(false))),
+        );
     }
 
     fn description(self, shape: &Shape, default: Option<&Value>) -> String {
@@ -239,7 +354,12 @@ impl Projection<'_> {
         }
         if let Kind::Choice(values) = &shape.kind {
             for (value, doc) in values.iter().filter(|(_, doc)| !doc.is_empty()) {
-                let _ = write!(text, "{}- {}: {doc}", if text.is_empty() { "" } else { "\n" }, bare(value));
+                let _ = write!(
+                    text,
+                    "{}- {}: {doc}",
+                    if text.is_empty() { "" } else { "\n" },
+                    bare(value)
+                );
             }
         }
         text
@@ -256,13 +376,23 @@ impl Projection<'_> {
         }
         match &shape.kind {
             Kind::List { head, .. } if !head.is_empty() => {
-                let members: Vec<_> = head.iter().map(|member| self.schema.expected(member, None)).collect();
+                let members: Vec<_> = head
+                    .iter()
+                    .map(|member| self.schema.expected(member, None))
+                    .collect();
                 add_sentence(text, &format!("in this order: {}", members.join("; ")));
             }
-            Kind::Object(Object { rest: Some(rest), .. }) if rest.0 != Kind::String.into() => {
-                add_sentence(text, &format!("each key is {}", self.schema.expected_key(&rest.0)));
+            Kind::Object(Object {
+                rest: Some(rest), ..
+            }) if rest.0 != Kind::String.into() => {
+                add_sentence(
+                    text,
+                    &format!("each key is {}", self.schema.expected_key(&rest.0)),
+                );
             }
-            Kind::Recursive(_) if self.levels == 0 => add_sentence(text, "has the same form as the level above"),
+            Kind::Recursive(_) if self.levels == 0 => {
+                add_sentence(text, "has the same form as the level above")
+            }
             Kind::Nothing if !self.is_output() => add_sentence(text, "always null"),
             _ => {}
         }
@@ -295,14 +425,28 @@ fn typed_enums(values: &[(Value, String)]) -> Vec<JsonObject> {
         _ => "object",
     };
     let of_type = |name: &str| {
-        let members: Vec<_> =
-            values.iter().map(|(value, _)| value).filter(|value| type_of(value) == name).cloned().collect();
+        let members: Vec<_> = values
+            .iter()
+            .map(|(value, _)| value)
+            .filter(|value| type_of(value) == name)
+            .cloned()
+            .collect();
         let items = (name == "array").then(|| ("items".into(), json!({})));
         (!members.is_empty()).then(|| {
-            object_of([("type".into(), name.into()), ("enum".into(), members.into())].into_iter().chain(items))
+            object_of(
+                [
+                    ("type".into(), name.into()),
+                    ("enum".into(), members.into()),
+                ]
+                .into_iter()
+                .chain(items),
+            )
         })
     };
-    ["string", "integer", "number", "boolean", "array", "object"].into_iter().filter_map(of_type).collect()
+    ["string", "integer", "number", "boolean", "array", "object"]
+        .into_iter()
+        .filter_map(of_type)
+        .collect()
 }
 
 fn any_of(branches: Vec<JsonObject>) -> JsonObject {
@@ -312,7 +456,11 @@ fn any_of(branches: Vec<JsonObject>) -> JsonObject {
             distinct.push(branch);
         }
     }
-    if distinct.len() > 1 { object_of([("anyOf".into(), distinct.into())]) } else { distinct.pop().unwrap_or_default() }
+    if distinct.len() > 1 {
+        object_of([("anyOf".into(), distinct.into())])
+    } else {
+        distinct.pop().unwrap_or_default()
+    }
 }
 
 /// A default as the published schema allows it, where an absent field is never null.

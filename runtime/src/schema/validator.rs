@@ -15,21 +15,44 @@ impl Validator {
     /// has no lookaround, and does not know in what order serde tries a union's branches.
     pub(crate) fn new(schema: &Schema) -> Option<Self> {
         let mut is_inexact = |shape: &Shape| {
-            let objects = || shape.branches().iter().filter_map(|branch| schema.resolve(branch).object());
-            let has_shadow = objects()
-                .enumerate()
-                .any(|(index, earlier)| objects().skip(index + 1).any(|later| earlier.may_shadow(later)));
-            let is_huge = |bound: &Bound| bound.value.as_f64().is_none_or(|value| value.abs() >= 2f64.powi(53));
-            shape.limits.min.iter().chain(&shape.limits.max).any(is_huge)
+            let objects = || {
+                shape
+                    .branches()
+                    .iter()
+                    .filter_map(|branch| schema.resolve(branch).object())
+            };
+            let has_shadow = objects().enumerate().any(|(index, earlier)| {
+                objects()
+                    .skip(index + 1)
+                    .any(|later| earlier.may_shadow(later))
+            });
+            let is_huge = |bound: &Bound| {
+                bound
+                    .value
+                    .as_f64()
+                    .is_none_or(|value| value.abs() >= 2f64.powi(53))
+            };
+            shape
+                .limits
+                .min
+                .iter()
+                .chain(&shape.limits.max)
+                .any(is_huge)
                 || shape.limits.multiple_of.is_some()
                 || has_shadow
         };
-        if std::iter::once(&schema.root).chain(schema.recursive.values()).any(|shape| shape.any(&mut is_inexact)) {
+        if std::iter::once(&schema.root)
+            .chain(schema.recursive.values())
+            .any(|shape| shape.any(&mut is_inexact))
+        {
             return None;
         }
         let mut document = exact(&schema.root, schema);
-        let definitions =
-            schema.recursive.values().enumerate().map(|(index, shape)| (index.to_string(), exact(shape, schema)));
+        let definitions = schema
+            .recursive
+            .values()
+            .enumerate()
+            .map(|(index, shape)| (index.to_string(), exact(shape, schema)));
         document["$defs"] = object_of(definitions).into();
         Self::compile(document).ok()
     }
@@ -38,9 +61,16 @@ impl Validator {
         const ADDRESS: &str = "urn:toolspec:schema";
         let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
         compiler.enable_format_assertions();
-        compiler.register_format(Format { name: "uri", func: check_url });
-        compiler.add_resource(ADDRESS, document).map_err(|error| format!("{error:#}"))?;
-        let index = compiler.compile(ADDRESS, &mut schemas).map_err(|error| format!("{error:#}"))?;
+        compiler.register_format(Format {
+            name: "uri",
+            func: check_url,
+        });
+        compiler
+            .add_resource(ADDRESS, document)
+            .map_err(|error| format!("{error:#}"))?;
+        let index = compiler
+            .compile(ADDRESS, &mut schemas)
+            .map_err(|error| format!("{error:#}"))?;
         Ok(Self(schemas, index))
     }
 
@@ -66,11 +96,18 @@ impl KeywordCheck {
         let mut keywords = delegated(limits);
         let linear = Validator::compile(keywords.clone().into());
         let (Err(_), Some(Value::String(pattern))) = (&linear, keywords.remove("pattern")) else {
-            return Ok(Self { validator: linear?, backtracking: None });
+            return Ok(Self {
+                validator: linear?,
+                backtracking: None,
+            });
         };
-        let regex = fancy_regex::Regex::new(&with_ascii_classes(&pattern))
-            .map_err(|error| format!("the pattern `{pattern}` is no regular expression: {error}"))?;
-        Ok(Self { validator: Validator::compile(keywords.into())?, backtracking: Some(regex) })
+        let regex = fancy_regex::Regex::new(&with_ascii_classes(&pattern)).map_err(|error| {
+            format!("the pattern `{pattern}` is no regular expression: {error}")
+        })?;
+        Ok(Self {
+            validator: Validator::compile(keywords.into())?,
+            backtracking: Some(regex),
+        })
     }
 
     pub(super) fn admits(&self, value: &Value) -> bool {
@@ -94,7 +131,14 @@ fn with_ascii_classes(pattern: &str) -> String {
 fn delegated(limits: &Limits) -> JsonObject {
     let mut keywords = limits.other.clone();
     put(&mut keywords, "pattern", limits.pattern.as_deref());
-    put(&mut keywords, "format", limits.format.as_deref().filter(|format| formats::is_checked(format)));
+    put(
+        &mut keywords,
+        "format",
+        limits
+            .format
+            .as_deref()
+            .filter(|format| formats::is_checked(format)),
+    );
     keywords
 }
 
@@ -121,18 +165,32 @@ pub(super) fn put_type_and_limits(keywords: &mut JsonObject, shape: &Shape) {
         put(keywords, min, limits.min_len);
         put(keywords, max, limits.max_len);
     }
-    for (bound, inclusive, exclusive) in
-        [(&limits.min, "minimum", "exclusiveMinimum"), (&limits.max, "maximum", "exclusiveMaximum")]
-    {
+    for (bound, inclusive, exclusive) in [
+        (&limits.min, "minimum", "exclusiveMinimum"),
+        (&limits.max, "maximum", "exclusiveMaximum"),
+    ] {
         if let Some(bound) = bound {
-            put(keywords, if bound.exclusive { exclusive } else { inclusive }, Some(bound.value.clone()));
+            put(
+                keywords,
+                if bound.exclusive {
+                    exclusive
+                } else {
+                    inclusive
+                },
+                Some(bound.value.clone()),
+            );
         }
     }
     put(keywords, "uniqueItems", limits.unique.then_some(true));
 }
 
 pub(super) fn required(object: &Object) -> Value {
-    object.fields.iter().filter(|field| field.required).map(|field| field.name.as_str()).collect()
+    object
+        .fields
+        .iter()
+        .filter(|field| field.required)
+        .map(|field| field.name.as_str())
+        .collect()
 }
 
 fn exact(shape: &Shape, schema: &Schema) -> Value {
@@ -148,15 +206,24 @@ fn exact(shape: &Shape, schema: &Schema) -> Value {
         Kind::Nothing => set("not", json!({})),
         Kind::Integer(ty) => {
             let (min, max) = shape.limits.integer_range(*ty);
-            set("minimum", json!(min.clamp(i64::MIN.into(), u64::MAX.into())));
-            set("maximum", json!(max.clamp(i64::MIN.into(), u64::MAX.into())))
+            set(
+                "minimum",
+                json!(min.clamp(i64::MIN.into(), u64::MAX.into())),
+            );
+            set(
+                "maximum",
+                json!(max.clamp(i64::MIN.into(), u64::MAX.into())),
+            )
         }
         Kind::Number(largest) => {
             keywords.entry("minimum").or_insert(json!(-largest));
             keywords.entry("maximum").or_insert(json!(largest));
             None
         }
-        Kind::Choice(values) => set("enum", values.iter().map(|(value, _)| value.clone()).collect()),
+        Kind::Choice(values) => set(
+            "enum",
+            values.iter().map(|(value, _)| value.clone()).collect(),
+        ),
         Kind::List { head, item } => {
             if !head.is_empty() {
                 set("prefixItems", head.iter().map(inner).collect());
@@ -166,18 +233,50 @@ fn exact(shape: &Shape, schema: &Schema) -> Value {
         Kind::Object(object) => {
             set(
                 "properties",
-                object_of(object.fields.iter().map(|field| (field.name.clone(), inner(&field.shape)))).into(),
+                object_of(
+                    object
+                        .fields
+                        .iter()
+                        .map(|field| (field.name.clone(), inner(&field.shape))),
+                )
+                .into(),
             );
             set("required", required(object));
-            if let Some((key, _)) = object.rest.as_deref().filter(|(key, _)| *key != Kind::String.into()) {
-                let fields = object.fields.iter().map(|field| json!({ "const": field.name }));
-                set("propertyNames", json!({ "anyOf": fields.chain([inner(key)]).collect::<Value>() }));
+            if let Some((key, _)) = object
+                .rest
+                .as_deref()
+                .filter(|(key, _)| *key != Kind::String.into())
+            {
+                let fields = object
+                    .fields
+                    .iter()
+                    .map(|field| json!({ "const": field.name }));
+                set(
+                    "propertyNames",
+                    json!({ "anyOf": fields.chain([inner(key)]).collect::<Value>() }),
+                );
             }
-            set("additionalProperties", object.rest.as_deref().map_or(Value::Bool(false), |(_, value)| inner(value)))
+            set(
+                "additionalProperties",
+                object
+                    .rest
+                    .as_deref()
+                    .map_or(Value::Bool(false), |(_, value)| inner(value)),
+            )
         }
-        Kind::Union(branches) => set("anyOf", branches.iter().map(|branch| behind_its_tags(branch, schema)).collect()),
+        Kind::Union(branches) => set(
+            "anyOf",
+            branches
+                .iter()
+                .map(|branch| behind_its_tags(branch, schema))
+                .collect(),
+        ),
         Kind::Recursive(name) => {
-            let index = schema.recursive.keys().take_while(|known| *known != name).count();
+            let index = schema
+                .recursive
+                .keys()
+                .take_while(|known| *known != name)
+                .count();
             set("$ref", format!("#/$defs/{index}").into())
         }
     };
@@ -193,7 +292,11 @@ fn exact(shape: &Shape, schema: &Schema) -> Value {
 
 /// Looking at the tag first keeps nested unions linear: only one branch is entered.
 fn behind_its_tags(branch: &Shape, schema: &Schema) -> Value {
-    let tags = schema.resolve(branch).object().into_iter().flat_map(Object::tags);
+    let tags = schema
+        .resolve(branch)
+        .object()
+        .into_iter()
+        .flat_map(Object::tags);
     let tags = object_of(tags.map(|(tag, value)| (tag.into(), json!({ "const": value }))));
     if tags.is_empty() {
         return exact(branch, schema);

@@ -14,8 +14,16 @@ pub(crate) type Decode = fn(Reader<'_>) -> Result<Erased, ReadError>;
 
 /// The functions that a parameter needs, instantiated once per type.
 pub enum Source {
-    Model { id: TypeId, schema: fn(&mut SchemaGenerator) -> Schema, decode: Decode },
-    State { id: TypeId, name: fn() -> &'static str, wrap: fn(Arc<dyn Any + Send + Sync>) -> Erased },
+    Model {
+        id: TypeId,
+        schema: fn(&mut SchemaGenerator) -> Schema,
+        decode: Decode,
+    },
+    State {
+        id: TypeId,
+        name: fn() -> &'static str,
+        wrap: fn(Arc<dyn Any + Send + Sync>) -> Erased,
+    },
     Extension(fn(&CallContext) -> Result<Erased, ToolError>),
     Context,
 }
@@ -38,8 +46,11 @@ pub trait Argument {
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema + 'static> Argument for T {
-    const SOURCE: &'static Source =
-        &Source::Model { id: TypeId::of::<T>(), schema: T::json_schema, decode: decode::<T> };
+    const SOURCE: &'static Source = &Source::Model {
+        id: TypeId::of::<T>(),
+        schema: T::json_schema,
+        decode: decode::<T>,
+    };
 }
 
 fn decode<T: DeserializeOwned + 'static>(reader: Reader<'_>) -> Result<Erased, ReadError> {
@@ -55,7 +66,11 @@ impl<T: Send + Sync + 'static> Argument for State<T> {
     const SOURCE: &'static Source = &Source::State {
         id: TypeId::of::<T>(),
         name: type_name::<T>,
-        wrap: |state| Box::new(State::<T>(state.downcast().expect("states are stored by their type"))),
+        wrap: |state| {
+            Box::new(State::<T>(
+                state.downcast().expect("states are stored by their type"),
+            ))
+        },
     };
 }
 
@@ -92,6 +107,12 @@ impl<T: DeserializeOwned + JsonSchema + 'static> Nullable for Option<Option<T>> 
     const SOURCE: &'static Source = &Source::Model {
         id: TypeId::of::<Self>(),
         schema: Self::json_schema,
-        decode: |reader| if reader.is_null() { Ok(Box::new(Some(None::<T>))) } else { decode::<Self>(reader) },
+        decode: |reader| {
+            if reader.is_null() {
+                Ok(Box::new(Some(None::<T>)))
+            } else {
+                decode::<Self>(reader)
+            }
+        },
     };
 }

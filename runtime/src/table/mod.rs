@@ -84,7 +84,12 @@ pub enum Lint {
 }
 
 /// A wire name, a doc comment, where the value comes from, and the options of `#[arg]`.
-pub struct Parameter(pub &'static str, pub &'static str, pub &'static Source, pub &'static [Rule]);
+pub struct Parameter(
+    pub &'static str,
+    pub &'static str,
+    pub &'static Source,
+    pub &'static [Rule],
+);
 
 /// An option of `#[arg]`.
 pub enum Rule {
@@ -130,7 +135,12 @@ inventory::collect!(GroupTable);
 
 impl GroupTable {
     pub const fn new(name: &'static str, origin: Origin) -> Self {
-        Self { name, origin, order: i32::MAX, rule: "" }
+        Self {
+            name,
+            origin,
+            order: i32::MAX,
+            rule: "",
+        }
     }
 
     pub const fn order(self, order: i32) -> Self {

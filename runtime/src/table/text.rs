@@ -9,7 +9,11 @@ pub const fn is_placeholder(text: &str, placeholders: &[&str]) -> bool {
     }
     let mut index = 0;
     while index < placeholders.len() {
-        if text.split_at(end).0.eq_ignore_ascii_case(placeholders[index].as_bytes()) {
+        if text
+            .split_at(end)
+            .0
+            .eq_ignore_ascii_case(placeholders[index].as_bytes())
+        {
             return true;
         }
         index += 1;

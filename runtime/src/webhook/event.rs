@@ -54,10 +54,14 @@ pub(super) struct Call {
 impl Envelope<'_> {
     /// None without a `call_id`.
     pub(super) fn into_call(self) -> Option<Call> {
-        let turns: Vec<&RawValue> =
-            self.context.and_then(|turns| serde_json::from_str(turns.get()).ok()).unwrap_or_default();
+        let turns: Vec<&RawValue> = self
+            .context
+            .and_then(|turns| serde_json::from_str(turns.get()).ok())
+            .unwrap_or_default();
         let turn = |turn: &RawValue| {
-            serde_json::from_str(turn.get()).ok().map(|WireTurn { role, content }| Turn { role, content })
+            serde_json::from_str(turn.get())
+                .ok()
+                .map(|WireTurn { role, content }| Turn { role, content })
         };
         Some(Call {
             id: id_text(&self.call_id)?,
@@ -72,7 +76,10 @@ impl Envelope<'_> {
 
 /// An id may be a string or a number.
 pub(super) fn id_text(id: &Value) -> Option<String> {
-    id.as_str().map(String::from).or_else(|| id.as_number().map(ToString::to_string)).filter(|id| !id.is_empty())
+    id.as_str()
+        .map(String::from)
+        .or_else(|| id.as_number().map(ToString::to_string))
+        .filter(|id| !id.is_empty())
 }
 
 #[derive(Deserialize)]

@@ -84,13 +84,22 @@ impl Webhook {
     /// If there is no secret, or a token without a usable base URL.
     pub fn from_env() -> Result<Self, Error> {
         let secret = setting(SECRET_VARIABLE).ok_or_else(no_secret)?;
-        let platform = setting(platform::TOKEN_VARIABLE).map(|_| Platform::from_env()).transpose()?;
-        Ok(Self { platform, redis_url: setting(REDIS_VARIABLE), ..Self::new(secret) })
+        let platform = setting(platform::TOKEN_VARIABLE)
+            .map(|_| Platform::from_env())
+            .transpose()?;
+        Ok(Self {
+            platform,
+            redis_url: setting(REDIS_VARIABLE),
+            ..Self::new(secret)
+        })
     }
 
     /// Where the results of slow calls are posted. Without it, all calls stay synchronous.
     pub fn platform(self, platform: Platform) -> Self {
-        Self { platform: Some(platform), ..self }
+        Self {
+            platform: Some(platform),
+            ..self
+        }
     }
 
     /// Turns a call's `user_id` into a [`Caller`]. Without it, the caller has that id and no scopes.
@@ -98,7 +107,10 @@ impl Webhook {
         self,
         hook: impl Fn(String) -> F + Send + Sync + 'static,
     ) -> Self {
-        Self { authorize: Some(Box::new(move |user| Box::pin(hook(user)))), ..self }
+        Self {
+            authorize: Some(Box::new(move |user| Box::pin(hook(user)))),
+            ..self
+        }
     }
 
     /// Takes the platform's other events, once their signature is checked. Without it, they get `200 {}`.
@@ -110,19 +122,28 @@ impl Webhook {
             let response = hook(event);
             Box::pin(async { response.await.into_response() })
         });
-        Self { on_event: Some(hook), ..self }
+        Self {
+            on_event: Some(hook),
+            ..self
+        }
     }
 
     /// Keeps the record of calls in Redis, so that a `call_id` runs once among all replicas.
     #[cfg(feature = "redis")]
     pub fn redis(self, url: impl Into<String>) -> Self {
-        Self { redis_url: Some(url.into()), ..self }
+        Self {
+            redis_url: Some(url.into()),
+            ..self
+        }
     }
 
     /// How many calls are remembered at once; the default is 100,000. Each is kept for about five
     /// minutes. When the record is full, new calls get 503.
     pub fn max_recorded_calls(self, max_recorded_calls: usize) -> Self {
-        Self { max_recorded_calls, ..self }
+        Self {
+            max_recorded_calls,
+            ..self
+        }
     }
 
     /// When a call turns asynchronous. The default is 3 seconds; the platform may wait only 5.
@@ -154,7 +175,11 @@ impl Webhook {
     ///
     /// # Errors
     /// As [`Self::start`], or if the listener fails.
-    pub fn serve(self, registry: Registry, listener: TcpListener) -> BoxFuture<'static, Result<(), Error>> {
+    pub fn serve(
+        self,
+        registry: Registry,
+        listener: TcpListener,
+    ) -> BoxFuture<'static, Result<(), Error>> {
         const LAST_ANSWER_TIME: Duration = Duration::from_secs(5);
         Box::pin(async {
             let endpoint = self.start(registry).await?;
@@ -174,12 +199,17 @@ impl Webhook {
 }
 
 fn no_secret() -> Error {
-    Error(format!("{SECRET_VARIABLE} is not set; without the app's secret, anyone could call the tools"))
+    Error(format!(
+        "{SECRET_VARIABLE} is not set; without the app's secret, anyone could call the tools"
+    ))
 }
 
 /// A file of settings often leaves a line ending in a value.
 fn setting(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 impl fmt::Display for Error {

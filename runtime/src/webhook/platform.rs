@@ -35,13 +35,18 @@ pub(super) struct Failure {
 impl Failure {
     pub(super) fn is_passing(&self) -> bool {
         self.status.is_none_or(|status| {
-            status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT)
+            status.is_server_error()
+                || matches!(
+                    status,
+                    StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT
+                )
         })
     }
 
     /// How long to wait after `failures` earlier ones: twice as long each time, or what was asked.
     pub(super) fn pause(&self, failures: u32) -> Duration {
-        (Duration::from_millis(250) * 2u32.pow(failures.min(5))).max(self.retry_after.unwrap_or_default())
+        (Duration::from_millis(250) * 2u32.pow(failures.min(5)))
+            .max(self.retry_after.unwrap_or_default())
     }
 }
 
@@ -50,7 +55,8 @@ impl Platform {
     /// If `base_url` is no HTTPS URL. Plain HTTP, which shows the token to the network, is allowed
     /// only to loopback.
     pub fn new(base_url: &str, token: impl Into<String>) -> Result<Self, Error> {
-        let base = Url::parse(base_url).map_err(|error| Error(format!("{BASE_VARIABLE} is no URL: {error}")))?;
+        let base = Url::parse(base_url)
+            .map_err(|error| Error(format!("{BASE_VARIABLE} is no URL: {error}")))?;
         let is_loopback = match base.host() {
             Some(Host::Domain(name)) => name == "localhost",
             Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -64,10 +70,18 @@ impl Platform {
         }
         // A redirect or a proxy would carry the token somewhere else.
         let client = Client::builder().redirect(reqwest::redirect::Policy::none());
-        let client = if is_loopback { client.no_proxy() } else { client }
-            .build()
-            .map_err(|error| Error(describe_chain(&error)))?;
-        Ok(Self { base, token: token.into(), client })
+        let client = if is_loopback {
+            client.no_proxy()
+        } else {
+            client
+        }
+        .build()
+        .map_err(|error| Error(describe_chain(&error)))?;
+        Ok(Self {
+            base,
+            token: token.into(),
+            client,
+        })
     }
 
     /// From `JLT_BASE_URL` and `JLT_APP_TOKEN`.
@@ -75,8 +89,13 @@ impl Platform {
     /// # Errors
     /// If one is not set, or as [`Self::new`].
     pub fn from_env() -> Result<Self, Error> {
-        let required =
-            |name| setting(name).ok_or_else(|| Error(format!("{name} is not set; copy it from the app's settings")));
+        let required = |name| {
+            setting(name).ok_or_else(|| {
+                Error(format!(
+                    "{name} is not set; copy it from the app's settings"
+                ))
+            })
+        };
         Self::new(&required(BASE_VARIABLE)?, required(TOKEN_VARIABLE)?)
     }
 
@@ -101,17 +120,28 @@ impl Platform {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().push("tools").extend(item);
         }
-        let request = self.client.request(method, url).bearer_auth(&self.token).timeout(time);
+        let request = self
+            .client
+            .request(method, url)
+            .bearer_auth(&self.token)
+            .timeout(time);
         let unreachable = |error: reqwest::Error| Failure {
             status: None,
             retry_after: None,
             reason: self.quote(&describe_chain(&error.without_url())),
         };
-        let mut response =
-            body.into_iter().fold(request, reqwest::RequestBuilder::json).send().await.map_err(unreachable)?;
+        let mut response = body
+            .into_iter()
+            .fold(request, reqwest::RequestBuilder::json)
+            .send()
+            .await
+            .map_err(unreachable)?;
         let mut bytes = Vec::new();
-        while let Some(chunk) =
-            response.chunk().await.map_err(unreachable)?.filter(|_| bytes.len() < MAX_RESPONSE_BYTES)
+        while let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(unreachable)?
+            .filter(|_| bytes.len() < MAX_RESPONSE_BYTES)
         {
             bytes.extend_from_slice(&chunk);
         }
@@ -119,8 +149,10 @@ impl Platform {
         if status.is_success() {
             return Ok(bytes);
         }
-        let retry_after =
-            response.headers().get(header::RETRY_AFTER).and_then(|value| seconds_or_date(value.to_str().ok()?));
+        let retry_after = response
+            .headers()
+            .get(header::RETRY_AFTER)
+            .and_then(|value| seconds_or_date(value.to_str().ok()?));
         Err(Failure {
             status: Some(status),
             retry_after,
@@ -135,7 +167,9 @@ impl Platform {
             .flatten()
             .filter(|secret| !secret.is_empty());
         printable(&cut(
-            &one_line(&secrets.fold(text.to_owned(), |text, secret| text.replace(&secret, "<secret>"))),
+            &one_line(&secrets.fold(text.to_owned(), |text, secret| {
+                text.replace(&secret, "<secret>")
+            })),
             300,
         ))
         .into()
@@ -147,13 +181,19 @@ impl Platform {
         const ATTEMPT_TIME: Duration = Duration::from_secs(5);
         let mut failures = 0;
         loop {
-            let Err(failure) = self.request_within(Method::POST, Some("result"), Some(result), ATTEMPT_TIME).await
+            let Err(failure) = self
+                .request_within(Method::POST, Some("result"), Some(result), ATTEMPT_TIME)
+                .await
             else {
                 return Ok(());
             };
             let is_final = matches!(
                 failure.status,
-                Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::PAYLOAD_TOO_LARGE)
+                Some(
+                    StatusCode::UNAUTHORIZED
+                        | StatusCode::FORBIDDEN
+                        | StatusCode::PAYLOAD_TOO_LARGE
+                )
             );
             let pause = failure.pause(failures);
             if is_final || pause >= deadline.saturating_duration_since(Instant::now()) {
@@ -166,6 +206,15 @@ impl Platform {
 }
 
 fn seconds_or_date(retry_after: &str) -> Option<Duration> {
-    let seconds = retry_after.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.or_else(|| httpdate::parse_http_date(retry_after).ok()?.duration_since(SystemTime::now()).ok())
+    let seconds = retry_after
+        .trim()
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.or_else(|| {
+        httpdate::parse_http_date(retry_after)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok()
+    })
 }

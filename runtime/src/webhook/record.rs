@@ -46,7 +46,9 @@ impl Record {
                 ..InProcess::default()
             }))),
             #[cfg(feature = "redis")]
-            Some(url) => Ok(Self::Redis(Box::new(super::record_redis::Redis::connect(url, settings).await?))),
+            Some(url) => Ok(Self::Redis(Box::new(
+                super::record_redis::Redis::connect(url, settings).await?,
+            ))),
             #[cfg(not(feature = "redis"))]
             Some(_) => Err(Error(format!(
                 "{} is set, but this program was built without toolspec's `redis` feature",
@@ -65,14 +67,20 @@ impl Record {
                         Ok(copy) => copy,
                         Err(claim) => return claim,
                     };
-                    let answer = answer.wait_for(Option::is_some).await.ok().and_then(|answer| answer.clone());
+                    let answer = answer
+                        .wait_for(Option::is_some)
+                        .await
+                        .ok()
+                        .and_then(|answer| answer.clone());
                     answer.map_or(Claim::Unanswered, Claim::Answered)
                 }
                 #[cfg(feature = "redis")]
                 Self::Redis(record) => record.claim(key, keep).await,
             }
         };
-        tokio::time::timeout(patience, claim).await.unwrap_or(Claim::Unanswered)
+        tokio::time::timeout(patience, claim)
+            .await
+            .unwrap_or(Claim::Unanswered)
     }
 
     pub(super) async fn answer(&self, key: Key, answer: Bytes) {
@@ -109,7 +117,8 @@ impl InProcess {
         if self.calls.len() >= self.capacity || self.bytes >= MAX_RECORDED_BYTES {
             return Err(Claim::Refused);
         }
-        self.calls.insert(key, (now + keep, watch::Sender::new(None)));
+        self.calls
+            .insert(key, (now + keep, watch::Sender::new(None)));
         self.expiries.push(Reverse((now + keep, key)));
         Err(Claim::First)
     }
@@ -122,10 +131,14 @@ impl InProcess {
     }
 
     fn forget_expired(&mut self, now: Instant) {
-        while let Some(&Reverse((_, key))) = self.expiries.peek().filter(|Reverse((due, _))| *due <= now) {
+        while let Some(&Reverse((_, key))) =
+            self.expiries.peek().filter(|Reverse((due, _))| *due <= now)
+        {
             self.expiries.pop();
             match self.calls.get(&key) {
-                Some(&(extended, _)) if extended > now => self.expiries.push(Reverse((extended, key))),
+                Some(&(extended, _)) if extended > now => {
+                    self.expiries.push(Reverse((extended, key)))
+                }
                 _ => {
                     self.bytes -= self
                         .calls
@@ -144,7 +157,9 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_call_is_kept_while_a_copy_is_valid_and_then_makes_room() {
-        let record = Record::open(&Webhook::new("secret").max_recorded_calls(1)).await.unwrap();
+        let record = Record::open(&Webhook::new("secret").max_recorded_calls(1))
+            .await
+            .unwrap();
         let claim = |id| record.claim(key(id), Duration::from_secs(300), Duration::from_secs(1));
         assert!(matches!(claim("a").await, Claim::First));
         assert!(matches!(claim("a").await, Claim::Unanswered));

@@ -42,17 +42,25 @@ impl Redis {
     pub(super) async fn connect(url: &str, settings: &Webhook) -> Result<Self, Error> {
         // The error's details may repeat the URL, and its password.
         let failed = |error: redis::RedisError| {
-            Error(format!("cannot connect to Redis ({}); check {}", error.category(), super::REDIS_VARIABLE))
+            Error(format!(
+                "cannot connect to Redis ({}); check {}",
+                error.category(),
+                super::REDIS_VARIABLE
+            ))
         };
         let config = ConnectionManagerConfig::new()
             .set_connection_timeout(Some(REPLY_TIME))
             .set_response_timeout(Some(REPLY_TIME))
             .set_number_of_retries(1);
-        let connection = ConnectionManager::new_with_config(redis::Client::open(url).map_err(failed)?, config)
-            .await
-            .map_err(failed)?;
+        let connection =
+            ConnectionManager::new_with_config(redis::Client::open(url).map_err(failed)?, config)
+                .await
+                .map_err(failed)?;
         // A `call_id` is valid for its own app only, and the secret is all that names the app.
-        let app = signature::keyed(&settings.secret).chain_update("record").finalize().into_bytes();
+        let app = signature::keyed(&settings.secret)
+            .chain_update("record")
+            .finalize()
+            .into_bytes();
         Ok(Self {
             connection,
             claim: Script::new(CLAIM),
@@ -62,16 +70,21 @@ impl Redis {
     }
 
     pub(super) async fn claim(&self, key: Key, keep: Duration) -> Claim {
-        self.try_claim(&self.name(key), keep).await.unwrap_or_else(|error| {
-            tracing::error!(%error, "Redis cannot be reached, so the call is refused");
-            Claim::Refused
-        })
+        self.try_claim(&self.name(key), keep)
+            .await
+            .unwrap_or_else(|error| {
+                tracing::error!(%error, "Redis cannot be reached, so the call is refused");
+                Claim::Refused
+            })
     }
 
     async fn try_claim(&self, name: &str, keep: Duration) -> RedisResult<Claim> {
         let mut connection = self.connection.clone();
         let mut script = self.claim.key(name);
-        script.key(format!("{}:calls", self.prefix)).arg(keep.as_secs() + 1).arg(self.capacity);
+        script
+            .key(format!("{}:calls", self.prefix))
+            .arg(keep.as_secs() + 1)
+            .arg(self.capacity);
         let (state, mut answer): (String, Vec<u8>) = script.invoke_async(&mut connection).await?;
         match state.as_str() {
             "first" => return Ok(Claim::First),
@@ -81,7 +94,11 @@ impl Redis {
         while answer.is_empty() {
             tokio::time::sleep(POLL_INTERVAL).await;
             // The call may well be running, so a failure here is no refusal.
-            answer = redis::cmd("GET").arg(name).query_async(&mut connection).await.unwrap_or_default();
+            answer = redis::cmd("GET")
+                .arg(name)
+                .query_async(&mut connection)
+                .await
+                .unwrap_or_default();
         }
         Ok(Claim::Answered(answer.into()))
     }

@@ -17,15 +17,31 @@ pub(super) fn keyed(secret: &str) -> Hmac<Sha256> {
 }
 
 /// For a good signature, a time after which it, and any made by now, will no longer be taken.
-pub(super) fn verify(secret: &str, headers: &HeaderMap, body: &[u8], now: SystemTime) -> Option<Duration> {
+pub(super) fn verify(
+    secret: &str,
+    headers: &HeaderMap,
+    body: &[u8],
+    now: SystemTime,
+) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok();
     let (timestamp, signature) = (header("x-jlt-timestamp")?, header("x-jlt-signature")?);
-    let signature = hex::decode(signature).ok().or_else(|| BASE64_STANDARD.decode(signature).ok())?;
-    keyed(secret).chain_update(timestamp).chain_update(".").chain_update(body).verify_slice(&signature).ok()?;
+    let signature = hex::decode(signature)
+        .ok()
+        .or_else(|| BASE64_STANDARD.decode(signature).ok())?;
+    keyed(secret)
+        .chain_update(timestamp)
+        .chain_update(".")
+        .chain_update(body)
+        .verify_slice(&signature)
+        .ok()?;
 
     let number: u64 = timestamp.parse().ok()?;
-    let signed_at =
-        if number < MILLISECONDS_FROM { Duration::from_secs(number) } else { Duration::from_millis(number) };
+    let signed_at = if number < MILLISECONDS_FROM {
+        Duration::from_secs(number)
+    } else {
+        Duration::from_millis(number)
+    };
     let now = now.duration_since(UNIX_EPOCH).ok()?;
-    (signed_at.abs_diff(now) <= WINDOW).then(|| WINDOW + signed_at.saturating_sub(now) + Duration::from_secs(1))
+    (signed_at.abs_diff(now) <= WINDOW)
+        .then(|| WINDOW + signed_at.saturating_sub(now) + Duration::from_secs(1))
 }

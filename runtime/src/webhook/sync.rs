@@ -47,7 +47,12 @@ struct Run<'a> {
 impl ToolSync {
     /// For the endpoint at `callback_url`, which has to be up: the platform sends it a challenge.
     pub fn new(platform: Platform, callback_url: impl Into<String>) -> Self {
-        Self { platform, callback_url: callback_url.into(), prune: false, dry_run: false }
+        Self {
+            platform,
+            callback_url: callback_url.into(),
+            prune: false,
+            dry_run: false,
+        }
     }
 
     /// Deletes the tools that the catalog has dropped. By default they are disabled.
@@ -71,14 +76,23 @@ impl ToolSync {
         report: &'a mut (dyn FnMut(&str) + Send),
     ) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async move {
-            if !url::Url::parse(&self.callback_url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            if !url::Url::parse(&self.callback_url)
+                .is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+            {
                 return Err(Error(
-                    "the callback URL must be absolute, such as https://desk.example.com/jlt/tools".into(),
+                    "the callback URL must be absolute, such as https://desk.example.com/jlt/tools"
+                        .into(),
                 ));
             }
-            Run { sync: self, report, recent_changes: VecDeque::new(), failures_in_a_row: 0, failures: 0 }
-                .complete(catalog)
-                .await
+            Run {
+                sync: self,
+                report,
+                recent_changes: VecDeque::new(),
+                failures_in_a_row: 0,
+                failures: 0,
+            }
+            .complete(catalog)
+            .await
         })
     }
 }
@@ -91,7 +105,9 @@ impl Run<'_> {
             return Ok(());
         }
         self.say("Plan:");
-        changes.iter().for_each(|change| self.say(&format!("- {change}")));
+        changes
+            .iter()
+            .for_each(|change| self.say(&format!("- {change}")));
         if self.sync.dry_run {
             self.say("Dry run: nothing was changed.");
             return Ok(());
@@ -101,7 +117,10 @@ impl Run<'_> {
             match self.apply(&change).await {
                 Ok(()) => {
                     self.failures_in_a_row = 0;
-                    self.say(&format!("[{}/{total}] {change}: done", total.saturating_sub(changes.len())));
+                    self.say(&format!(
+                        "[{}/{total}] {change}: done",
+                        total.saturating_sub(changes.len())
+                    ));
                 }
                 // A request that failed may have had its effect, so the list says what is left to do.
                 Err(failure) => {
@@ -134,23 +153,40 @@ impl Run<'_> {
         {
             tokio::time::sleep_until(oldest + Duration::from_secs(60)).await;
         }
-        let sent =
-            self.sync.platform.request(change.method.clone(), change.id.as_deref(), change.fields.as_ref()).await;
+        let sent = self
+            .sync
+            .platform
+            .request(
+                change.method.clone(),
+                change.id.as_deref(),
+                change.fields.as_ref(),
+            )
+            .await;
         self.recent_changes.push_back(Instant::now());
         sent.map(drop)
     }
 
     async fn wait_out(&mut self, action: &str, failure: Failure) -> Result<(), Error> {
-        let (pause, action) = (failure.pause(self.failures_in_a_row), self.sync.platform.quote(action));
+        let (pause, action) = (
+            failure.pause(self.failures_in_a_row),
+            self.sync.platform.quote(action),
+        );
         (self.failures_in_a_row, self.failures) = (self.failures_in_a_row + 1, self.failures + 1);
         if !failure.is_passing()
             || pause > MAX_PAUSE
             || self.failures_in_a_row > MAX_FAILURES_IN_A_ROW
             || self.failures > MAX_FAILURES
         {
-            return Err(Error(format!("cannot {action}: {}\nthe sync is safe to run again", failure.reason)));
+            return Err(Error(format!(
+                "cannot {action}: {}\nthe sync is safe to run again",
+                failure.reason
+            )));
         }
-        self.say(&format!("cannot {action} ({}); trying again in {:.1} s", failure.reason, pause.as_secs_f64()));
+        self.say(&format!(
+            "cannot {action} ({}); trying again in {:.1} s",
+            failure.reason,
+            pause.as_secs_f64()
+        ));
         tokio::time::sleep(pause).await;
         Ok(())
     }

@@ -1,7 +1,15 @@
 //! The expansion under denied lints, hostile names, `macro_rules!` and a renamed dependency.
 #![cfg(test)]
 #![forbid(unsafe_code)]
-#![deny(warnings, missing_docs, unused, unused_qualifications, unused_results, rust_2018_idioms, trivial_casts)]
+#![deny(
+    warnings,
+    missing_docs,
+    unused,
+    unused_qualifications,
+    unused_results,
+    rust_2018_idioms,
+    trivial_casts
+)]
 #![deny(clippy::all, clippy::pedantic, clippy::nursery)]
 
 macro_rules! declare {
@@ -11,7 +19,12 @@ macro_rules! declare {
     };
 }
 
-#[expect(dead_code, non_upper_case_globals, unused_macros, reason = "they are here to be in the way")]
+#[expect(
+    dead_code,
+    non_upper_case_globals,
+    unused_macros,
+    reason = "they are here to be in the way"
+)]
 #[no_implicit_prelude]
 mod hostile {
     struct Box;
@@ -45,7 +58,12 @@ mod nested {
 declare!(/** Rows. */ top(rows: u8, 2 + 3) concat!("Stay ", "on top."), { rows });
 
 fn names(selection: renamed::Selection) -> Vec<String> {
-    renamed::Catalog::new(selection).unwrap().tools().iter().map(|tool| tool.name().into()).collect()
+    renamed::Catalog::new(selection)
+        .unwrap()
+        .tools()
+        .iter()
+        .map(|tool| tool.name().into())
+        .collect()
 }
 
 #[renamed::tool(crate = renamed, what = "List.", use_when = "billing links here.", not_for = "work.", output = "nothing.", gotcha = GOTCHA)]
@@ -93,17 +111,42 @@ fn a_tool_knows_its_line_and_the_lines_of_its_docs() {
         .lines()
         .position(|line| line.contains("#[tool(crate = renamed, what = \"Agree"))
         .unwrap();
-    assert!(catalog.get("sibling").unwrap().location().ends_with(&format!("lib.rs:{}", line + 1)));
+    assert!(
+        catalog
+            .get("sibling")
+            .unwrap()
+            .location()
+            .ends_with(&format!("lib.rs:{}", line + 1))
+    );
     let word = &catalog.get("every_option").unwrap().input_schema()["properties"]["word"];
-    assert!(word["description"].as_str().unwrap().starts_with("Two lines\nof doc. "), "{word}");
+    assert!(
+        word["description"]
+            .as_str()
+            .unwrap()
+            .starts_with("Two lines\nof doc. "),
+        "{word}"
+    );
 }
 
 #[test]
 fn paths_select_crates_modules_and_functions() {
-    assert_eq!(names(renamed::tools!()), ["deep", "every_option", "list_orders", "shadowed", "sibling", "top"]);
+    assert_eq!(
+        names(renamed::tools!()),
+        [
+            "deep",
+            "every_option",
+            "list_orders",
+            "shadowed",
+            "sibling",
+            "top"
+        ]
+    );
     assert_eq!(names(renamed::tools!(nested, self::top)), ["deep", "top"]);
     // Nothing else in this crate mentions that one.
-    assert_eq!(names(renamed::tools!(crate::hostile, shop_billing)), ["refund_order", "shadowed"]);
+    assert_eq!(
+        names(renamed::tools!(crate::hostile, shop_billing)),
+        ["refund_order", "shadowed"]
+    );
 }
 
 #[test]
@@ -111,6 +154,9 @@ fn fragments_arrive_whole() {
     let catalog = renamed::Catalog::new(renamed::tools!()).unwrap();
     let top = catalog.get("top").unwrap();
     assert_eq!(top.parts().what, "Stay on top.");
-    assert_eq!(top.input_schema()["properties"]["rows"]["description"], "Rows. At most 5. Default: 1.");
+    assert_eq!(
+        top.input_schema()["properties"]["rows"]["description"],
+        "Rows. At most 5. Default: 1."
+    );
     assert_eq!(catalog.get("shadowed").unwrap().parts().not_for, ["deep."]);
 }

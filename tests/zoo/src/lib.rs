@@ -69,8 +69,13 @@ pub fn registry() -> Registry {
 }
 
 /// These tools never wait, so they need no runtime.
-pub fn call(registry: &Registry, name: &str, arguments: &Value) -> std::result::Result<String, ToolError> {
-    match pin!(registry.call(name, arguments.clone())).poll(&mut Context::from_waker(Waker::noop())) {
+pub fn call(
+    registry: &Registry,
+    name: &str,
+    arguments: &Value,
+) -> std::result::Result<String, ToolError> {
+    match pin!(registry.call(name, arguments.clone())).poll(&mut Context::from_waker(Waker::noop()))
+    {
         Poll::Ready(result) => result.map(|output| output.text()),
         Poll::Pending => unreachable!(),
     }
@@ -103,9 +108,16 @@ pub fn junk(u: &mut Unstructured, depth: usize) -> Result<Value> {
         "a\nb"
     ]);
     Ok(match u.int_in_range(0..=if depth == 0 { 5 } else { 7 })? {
-        6 => (0..u.int_in_range(0..=3)?).map(|_| junk(u, depth - 1)).collect::<Result<_>>()?,
+        6 => (0..u.int_in_range(0..=3)?)
+            .map(|_| junk(u, depth - 1))
+            .collect::<Result<_>>()?,
         7 => (0..u.int_in_range(0..=2)?)
-            .map(|_| Ok((*u.choose(&["x", "name", "kind", "1", "a b"])?, junk(u, depth - 1)?)))
+            .map(|_| {
+                Ok((
+                    *u.choose(&["x", "name", "kind", "1", "a b"])?,
+                    junk(u, depth - 1)?,
+                ))
+            })
             .collect::<Result<_>>()?,
         _ => u.choose(scalars.as_array().unwrap())?.clone(),
     })
@@ -119,10 +131,18 @@ pub fn spoil(u: &mut Unstructured, value: &mut Value) -> Result<()> {
             spoil(u, &mut items[index])?;
         }
         (choice @ 0..=7, Value::Object(entries)) if !entries.is_empty() => {
-            let key = entries.keys().nth(u.choose_index(entries.len())?).unwrap().clone();
+            let key = entries
+                .keys()
+                .nth(u.choose_index(entries.len())?)
+                .unwrap()
+                .clone();
             match choice {
                 6 => drop(entries.remove(&key)),
-                7 => drop(entries.remove(&key).map(|value| entries.insert(format!("{key}s"), value))),
+                7 => drop(
+                    entries
+                        .remove(&key)
+                        .map(|value| entries.insert(format!("{key}s"), value)),
+                ),
                 _ => spoil(u, &mut entries[&key])?,
             }
         }
@@ -138,10 +158,16 @@ pub fn mend(arguments: &mut Value, refusal: &str) {
         if let Some(rest) = line.strip_prefix("Unknown argument ") {
             put(arguments, &split_path(rest).0, None);
         }
-        let (_, example) = line.rsplit_once(" Example: ").unwrap_or_else(|| panic!("no example in {line:?}"));
+        let (_, example) = line
+            .rsplit_once(" Example: ")
+            .unwrap_or_else(|| panic!("no example in {line:?}"));
         if !example.starts_with("omit ") {
             let (path, rest) = split_path(example);
-            put(arguments, &path, Some(serde_json::from_str(&rest[1..]).unwrap()));
+            put(
+                arguments,
+                &path,
+                Some(serde_json::from_str(&rest[1..]).unwrap()),
+            );
         }
     }
 }
@@ -174,7 +200,11 @@ fn put(holder: &mut Value, path: &[Value], value: Option<Value>) {
                 Some(index) => &mut holder[index as usize],
                 None => &mut holder[step.as_str().unwrap()],
             };
-            if rest.is_empty() { *member = value.unwrap() } else { put(member, rest, value) }
+            if rest.is_empty() {
+                *member = value.unwrap()
+            } else {
+                put(member, rest, value)
+            }
         }
         ([], _) => unreachable!(),
     }
@@ -185,12 +215,23 @@ pub fn check_call(registry: &Registry, name: &str, arguments: &Value) {
     match call(registry, name, arguments) {
         Ok(arrived) => {
             let again = call(registry, name, &json!({ "value": as_sent(&arrived) }));
-            assert_eq!(again.ok().as_ref(), Some(&arrived), "{name}: {arguments} does not stay as repaired");
+            assert_eq!(
+                again.ok().as_ref(),
+                Some(&arrived),
+                "{name}: {arguments} does not stay as repaired"
+            );
         }
         Err(error) => {
             let refusal = error.to_string();
-            assert_eq!(error.kind(), toolspec::ErrorKind::InvalidArguments, "{name}: {arguments}");
-            assert!(refusal.lines().count() <= 10 && refusal.len() < 8000, "{refusal}");
+            assert_eq!(
+                error.kind(),
+                toolspec::ErrorKind::InvalidArguments,
+                "{name}: {arguments}"
+            );
+            assert!(
+                refusal.lines().count() <= 10 && refusal.len() < 8000,
+                "{refusal}"
+            );
             // A key that was cut short cannot be named, and an eleventh fault is not shown.
             if !refusal.contains("More faults") && !refusal.contains("...\"]") {
                 let mut retry = arguments.clone();
@@ -206,5 +247,9 @@ pub fn check_call(registry: &Registry, name: &str, arguments: &Value) {
 /// Serialized JSON as a caller sends it: an integer past 64 bits goes in a string.
 pub fn as_sent(json: &str) -> Value {
     let value: Value = serde_json::from_str(json).unwrap();
-    if value.is_f64() && !json.contains(['.', 'e']) { json.into() } else { value }
+    if value.is_f64() && !json.contains(['.', 'e']) {
+        json.into()
+    } else {
+        value
+    }
 }

@@ -155,7 +155,11 @@ impl TryFrom<u8> for Even {
     type Error = &'static str;
 
     fn try_from(number: u8) -> std::result::Result<Self, Self::Error> {
-        if number.is_multiple_of(2) { Ok(Self(number)) } else { Err("it must be even") }
+        if number.is_multiple_of(2) {
+            Ok(Self(number))
+        } else {
+            Err("it must be even")
+        }
     }
 }
 

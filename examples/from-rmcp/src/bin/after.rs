@@ -3,7 +3,8 @@ use std::sync::Arc;
 use from_rmcp::Stock;
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult, PaginatedRequestParams, ServerConfig,
+    CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -58,7 +59,9 @@ impl ServerHandler for Warehouse {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items([Self::tool_router().list_all(), self.moved.tools(&context)].concat()))
+        Ok(ListToolsResult::with_all_items(
+            [Self::tool_router().list_all(), self.moved.tools(&context)].concat(),
+        ))
     }
 
     async fn call_tool(
@@ -69,14 +72,18 @@ impl ServerHandler for Warehouse {
         if self.moved.has_tool(&request.name, &context) {
             return self.moved.call_tool(request, context).await;
         }
-        Self::tool_router().call(ToolCallContext::new(self, request, context)).await
+        Self::tool_router()
+            .call(ToolCallContext::new(self, request, context))
+            .await
     }
 }
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let stock = Arc::new(Stock::sample());
-    let registry = Registry::builder(tools!()).shared_state(Arc::clone(&stock)).build()?;
+    let registry = Registry::builder(tools!())
+        .shared_state(Arc::clone(&stock))
+        .build()?;
     let moved = Server::new(registry).with_local_caller(Caller::owner());
     Ok(Stdio::claim()?.serve(Warehouse { stock, moved }).await?)
 }

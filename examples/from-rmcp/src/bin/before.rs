@@ -45,6 +45,12 @@ impl ServerHandler for Warehouse {
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    Warehouse { stock: Arc::new(Stock::sample()) }.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    Warehouse {
+        stock: Arc::new(Stock::sample()),
+    }
+    .serve(rmcp::transport::stdio())
+    .await?
+    .waiting()
+    .await?;
     Ok(())
 }

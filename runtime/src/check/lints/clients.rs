@@ -22,7 +22,12 @@ pub(super) fn check(catalog: &Catalog, findings: &mut Findings) {
             let message = format!(
                 "with the server's name `{server}`, its name has {length} characters; past {MAX_SERVER_AND_NAME}, clients shorten it or drop the tool"
             );
-            findings.add(Lint::long_name, tool, message, "shorten the tool's name or the server's");
+            findings.add(
+                Lint::long_name,
+                tool,
+                message,
+                "shorten the tool's name or the server's",
+            );
         }
         let bytes = json!(**tool.input_schema()).to_string().len();
         if bytes > MAX_SCHEMA_BYTES {
@@ -36,15 +41,21 @@ pub(super) fn check(catalog: &Catalog, findings: &mut Findings) {
                 "split the tool, or move long rules into a tool that returns them",
             );
         }
-        let is_portable =
-            |name: &str| name.len() <= 64 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+        let is_portable = |name: &str| {
+            name.len() <= 64
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+        };
         for name in tool.input_schema()["properties"]
             .as_object()
             .into_iter()
             .flat_map(|properties| properties.keys())
             .filter(|name| !is_portable(name))
         {
-            let message = format!("Anthropic's API refuses the argument name `{name}`, and Claude Code drops the tool");
+            let message = format!(
+                "Anthropic's API refuses the argument name `{name}`, and Claude Code drops the tool"
+            );
             findings.add(
                 Lint::argument_name,
                 tool,
@@ -53,10 +64,21 @@ pub(super) fn check(catalog: &Catalog, findings: &mut Findings) {
             );
         }
     }
-    if let Some(first_over) =
-        catalog.tools().get(MAX_TOOLS).filter(|_| !catalog.tools().iter().any(|tool| tool.allows(Lint::too_many_tools)))
-    {
-        let message = format!("there are {} tools, and OpenAI and VS Code take {MAX_TOOLS}", catalog.tools().len());
-        findings.add(Lint::too_many_tools, first_over, message, "serve them with --group or --on-demand");
+    if let Some(first_over) = catalog.tools().get(MAX_TOOLS).filter(|_| {
+        !catalog
+            .tools()
+            .iter()
+            .any(|tool| tool.allows(Lint::too_many_tools))
+    }) {
+        let message = format!(
+            "there are {} tools, and OpenAI and VS Code take {MAX_TOOLS}",
+            catalog.tools().len()
+        );
+        findings.add(
+            Lint::too_many_tools,
+            first_over,
+            message,
+            "serve them with --group or --on-demand",
+        );
     }
 }

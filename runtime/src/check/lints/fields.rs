@@ -8,10 +8,31 @@ use crate::schema::{Field, Kind, Shape};
 use crate::table::Lint;
 use crate::terms::words;
 
-const DURATIONS: &[&str] =
-    &["timeout", "duration", "delay", "interval", "ttl", "period", "wait", "retention", "lifetime", "backoff"];
-const MOMENTS: &[&str] =
-    &["date", "time", "datetime", "timestamp", "deadline", "since", "until", "due", "at", "expires", "expiry"];
+const DURATIONS: &[&str] = &[
+    "timeout",
+    "duration",
+    "delay",
+    "interval",
+    "ttl",
+    "period",
+    "wait",
+    "retention",
+    "lifetime",
+    "backoff",
+];
+const MOMENTS: &[&str] = &[
+    "date",
+    "time",
+    "datetime",
+    "timestamp",
+    "deadline",
+    "since",
+    "until",
+    "due",
+    "at",
+    "expires",
+    "expiry",
+];
 const TIME_UNITS: &[&str] = &[
     "ns",
     "us",
@@ -64,9 +85,13 @@ const SIZE_UNITS: &[&str] = &[
     "lines",
 ];
 /// A size that is a count needs no unit.
-const COUNTS: &[&str] =
-    &["page", "batch", "pool", "number", "many", "count", "results", "items", "rows", "records", "entries", "people"];
-const FORMATS: &[&str] = &["iso", "iso8601", "rfc", "rfc3339", "yyyy", "hh", "format", "cron", "epoch", "unix"];
+const COUNTS: &[&str] = &[
+    "page", "batch", "pool", "number", "many", "count", "results", "items", "rows", "records",
+    "entries", "people",
+];
+const FORMATS: &[&str] = &[
+    "iso", "iso8601", "rfc", "rfc3339", "yyyy", "hh", "format", "cron", "epoch", "unix",
+];
 const CHINESE_UNITS: &[&str] = &["秒", "分钟", "小时", "天", "字节", "格式"];
 
 const OPENS_A_CLOSED_SET: &[&str] = &[
@@ -106,12 +131,27 @@ const KINDS: &[&str] = &[
     "unit",
     "category",
 ];
-const SIGNS_OF_AN_OPEN_SET: &[&str] =
-    &["e.g", "example", "such as", "etc", "like ", "...", "including", "other", "例如", "比如", "等"];
+const SIGNS_OF_AN_OPEN_SET: &[&str] = &[
+    "e.g",
+    "example",
+    "such as",
+    "etc",
+    "like ",
+    "...",
+    "including",
+    "other",
+    "例如",
+    "比如",
+    "等",
+];
 
 pub(super) fn check(tool: &Tool, findings: &mut Findings) {
     let schema = &tool.signature().schema;
-    let mut walk = Walk { tool, findings, seen: HashSet::new() };
+    let mut walk = Walk {
+        tool,
+        findings,
+        seen: HashSet::new(),
+    };
     walk.members(&schema.root, "", false);
 }
 
@@ -147,13 +187,20 @@ impl Walk<'_> {
                     .for_each(|item| self.members(item, &format!("{path}[]"), has_example)),
                 Kind::Object(object) => {
                     for field in &object.fields {
-                        let path = if path.is_empty() { field.name.clone() } else { format!("{path}.{}", field.name) };
+                        let path = if path.is_empty() {
+                            field.name.clone()
+                        } else {
+                            format!("{path}.{}", field.name)
+                        };
                         if self.seen.insert(path.clone()) {
                             self.field(field, &path, shape.speaks_for(branch, field));
                         }
                         self.members(&field.shape, &path, has_example);
                     }
-                    object.rest.iter().for_each(|rest| self.members(&rest.1, &format!("{path}.*"), has_example));
+                    object
+                        .rest
+                        .iter()
+                        .for_each(|rest| self.members(&rest.1, &format!("{path}.*"), has_example));
                 }
                 _ => {}
             }
@@ -174,19 +221,25 @@ impl Walk<'_> {
             return;
         }
         let value = field.shape.item(0).unwrap_or(&field.shape);
-        let is_free_text =
-            value.kind == Kind::String && value.limits.pattern.is_none() && value.limits.format.is_none();
+        let is_free_text = value.kind == Kind::String
+            && value.limits.pattern.is_none()
+            && value.limits.format.is_none();
         if let Some(values) = closed_set(&field.name, doc).filter(|_| is_free_text) {
             add(
                 Lint::closed_set,
-                format!("`{path}` is free text, and its doc lists its values: {}", values.join(", ")),
+                format!(
+                    "`{path}` is free text, and its doc lists its values: {}",
+                    values.join(", ")
+                ),
                 "make it an enum",
             );
         }
         if let Some((measure, fix)) = missing_unit(field, is_free_text) {
             add(
                 Lint::missing_unit,
-                format!("`{path}` is a {measure}, and neither its name nor its doc says how to write it"),
+                format!(
+                    "`{path}` is a {measure}, and neither its name nor its doc says how to write it"
+                ),
                 fix,
             );
         }
@@ -197,50 +250,88 @@ impl Walk<'_> {
 fn closed_set(name: &str, doc: &str) -> Option<Vec<String>> {
     let lower = doc.to_lowercase();
     let bullets: Vec<_> = doc.lines().filter_map(bulleted_value).collect();
-    if bullets.len() > 1 && OPENS_A_CLOSED_SET.iter().any(|opening| lower.contains(opening)) {
+    if bullets.len() > 1
+        && OPENS_A_CLOSED_SET
+            .iter()
+            .any(|opening| lower.contains(opening))
+    {
         return Some(bullets);
     }
     if SIGNS_OF_AN_OPEN_SET.iter().any(|sign| lower.contains(sign)) {
         return None;
     }
-    let announced = OPENS_A_CLOSED_SET.iter().filter_map(|opening| Some((lower.split_once(opening)?.1, true)));
-    let introduced = lower.split([':', '(', '：']).skip(1).chain([lower.as_str()]).map(|list| (list, false));
-    announced.chain(introduced).find_map(|(list, is_announced)| {
-        let list = list
-            .split(". ")
-            .next()?
-            .split([')', '。'])
-            .next()?
-            .trim_start_matches([':', '：', ' '])
-            .trim_start_matches("are")
-            .trim_end_matches('.');
-        let separated = list.replace(", or ", ",").replace(" or ", ",").replace(['|', '、', '，', '或'], ",");
-        let values: Vec<_> = separated.split(',').map(|value| value.trim().trim_matches(['"', '\'', '`'])).collect();
-        let are_words = values
-            .iter()
-            .all(|value| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-+".contains(c)));
-        // "Owner (user or organization)" names kinds of value, and "Five fields: minute, hour, .." parts of one.
-        let names_a_kind = words(name).last().is_some_and(|last| KINDS.contains(&last.as_str()));
-        let is_certain = names_a_kind
-            || list.contains(['"', '\'', '`'])
-            || is_announced && !lower.contains("either") && !lower.contains("can be");
-        (values.len() > 1 && are_words && is_certain).then(|| values.into_iter().map(String::from).collect())
-    })
+    let announced = OPENS_A_CLOSED_SET
+        .iter()
+        .filter_map(|opening| Some((lower.split_once(opening)?.1, true)));
+    let introduced = lower
+        .split([':', '(', '：'])
+        .skip(1)
+        .chain([lower.as_str()])
+        .map(|list| (list, false));
+    announced
+        .chain(introduced)
+        .find_map(|(list, is_announced)| {
+            let list = list
+                .split(". ")
+                .next()?
+                .split([')', '。'])
+                .next()?
+                .trim_start_matches([':', '：', ' '])
+                .trim_start_matches("are")
+                .trim_end_matches('.');
+            let separated = list
+                .replace(", or ", ",")
+                .replace(" or ", ",")
+                .replace(['|', '、', '，', '或'], ",");
+            let values: Vec<_> = separated
+                .split(',')
+                .map(|value| value.trim().trim_matches(['"', '\'', '`']))
+                .collect();
+            let are_words = values.iter().all(|value| {
+                !value.is_empty()
+                    && value
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || "_-+".contains(c))
+            });
+            // "Owner (user or organization)" names kinds of value, and "Five fields: minute, hour, .." parts of one.
+            let names_a_kind = words(name)
+                .last()
+                .is_some_and(|last| KINDS.contains(&last.as_str()));
+            let is_certain = names_a_kind
+                || list.contains(['"', '\'', '`'])
+                || is_announced && !lower.contains("either") && !lower.contains("can be");
+            (values.len() > 1 && are_words && is_certain)
+                .then(|| values.into_iter().map(String::from).collect())
+        })
 }
 
 /// The value of a line such as `- 'add' - adds it`.
 fn bulleted_value(line: &str) -> Option<String> {
-    let quoted = line.trim_start().strip_prefix(['-', '*'])?.trim_start().strip_prefix(['"', '\'', '`'])?;
-    quoted.split_once(['"', '\'', '`']).map(|(value, _)| value.into())
+    let quoted = line
+        .trim_start()
+        .strip_prefix(['-', '*'])?
+        .trim_start()
+        .strip_prefix(['"', '\'', '`'])?;
+    quoted
+        .split_once(['"', '\'', '`'])
+        .map(|(value, _)| value.into())
 }
 
 fn missing_unit(field: &Field, is_free_text: bool) -> Option<(&'static str, &'static str)> {
     let (name, doc) = (words(&field.name), words(&field.shape.doc));
-    let is_named = |list: &[&str]| name.last().is_some_and(|last| list.contains(&last.as_str()));
-    let says = |list: &[&str]| {
-        name.iter().chain(&doc).any(|word| list.contains(&word.trim_start_matches(|c: char| c.is_ascii_digit())))
+    let is_named = |list: &[&str]| {
+        name.last()
+            .is_some_and(|last| list.contains(&last.as_str()))
     };
-    if CHINESE_UNITS.iter().any(|unit| field.shape.doc.contains(unit)) {
+    let says = |list: &[&str]| {
+        name.iter()
+            .chain(&doc)
+            .any(|word| list.contains(&word.trim_start_matches(|c: char| c.is_ascii_digit())))
+    };
+    if CHINESE_UNITS
+        .iter()
+        .any(|unit| field.shape.doc.contains(unit))
+    {
         return None;
     }
     match field.shape.kind {
@@ -248,7 +339,8 @@ fn missing_unit(field: &Field, is_free_text: bool) -> Option<(&'static str, &'st
             (!says(SIZE_UNITS) && !says(COUNTS)).then_some(("size", "name the unit, such as bytes"))
         }
         Kind::Integer(_) | Kind::Number(_) if is_named(DURATIONS) || is_named(MOMENTS) => {
-            (!says(TIME_UNITS)).then_some(("duration or time", "name the unit, such as milliseconds"))
+            (!says(TIME_UNITS))
+                .then_some(("duration or time", "name the unit, such as milliseconds"))
         }
         Kind::String
             if is_free_text
@@ -260,8 +352,10 @@ fn missing_unit(field: &Field, is_free_text: bool) -> Option<(&'static str, &'st
             let shows_one = field.shape.example.is_some()
                 || field.shape.default.is_some()
                 || field.shape.doc.contains(|c: char| c.is_ascii_digit());
-            (!shows_one && !says(FORMATS))
-                .then_some(("duration or time", "name the format, such as RFC 3339, and give an example"))
+            (!shows_one && !says(FORMATS)).then_some((
+                "duration or time",
+                "name the format, such as RFC 3339, and give an example",
+            ))
         }
         _ => None,
     }

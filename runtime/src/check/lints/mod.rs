@@ -61,7 +61,13 @@ pub fn lints(catalog: &Catalog) -> Vec<Finding> {
 
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lint, tool, location, message, fix } = self;
+        let Self {
+            lint,
+            tool,
+            location,
+            message,
+            fix,
+        } = self;
         formatter.write_str(&printable(&format!(
             "{tool}: {message}\n  --> {location}\n  fix: {fix}, or add `allow({lint})`"
         )))

@@ -23,7 +23,10 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
     let filler = terms(FILLER);
     for tool in tools {
         let name = terms(tool.table().name);
-        if terms(&tool.parts().what).iter().all(|term| name.contains(term) || filler.contains(term)) {
+        if terms(&tool.parts().what)
+            .iter()
+            .all(|term| name.contains(term) || filler.contains(term))
+        {
             findings.add(
                 Lint::what_repeats_name,
                 tool,
@@ -31,14 +34,21 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
                 "say what it acts on, and what the name leaves open",
             );
         }
-        for unknown in
-            mentions(tool).filter(|name| !names.contains(name) && !arguments.contains(*name)).collect::<BTreeSet<_>>()
+        for unknown in mentions(tool)
+            .filter(|name| !names.contains(name) && !arguments.contains(*name))
+            .collect::<BTreeSet<_>>()
         {
             let near = likely_meant(unknown, tools.iter().map(Tool::name));
-            let fix = near.map_or("name a tool that exists, as a link that the compiler checks".into(), |near| {
-                format!("if it is `{near}`, write [`{near}`], which the compiler checks")
-            });
-            findings.add(Lint::unknown_tool, tool, format!("it sends the model to `{unknown}`, which is no tool"), fix);
+            let fix = near.map_or(
+                "name a tool that exists, as a link that the compiler checks".into(),
+                |near| format!("if it is `{near}`, write [`{near}`], which the compiler checks"),
+            );
+            findings.add(
+                Lint::unknown_tool,
+                tool,
+                format!("it sends the model to `{unknown}`, which is no tool"),
+                fix,
+            );
         }
     }
     look_alikes(tools, findings);
@@ -48,66 +58,110 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
 fn vocabulary(tool: &Tool) -> Vec<String> {
     let results = tool.result_rows();
     let rows = tool.argument_rows().into_iter().chain(results);
-    rows.flat_map(|row| row.path.rsplit('.').next().map(String::from).into_iter().chain(row.choices)).collect()
+    rows.flat_map(|row| {
+        row.path
+            .rsplit('.')
+            .next()
+            .map(String::from)
+            .into_iter()
+            .chain(row.choices)
+    })
+    .collect()
 }
 
 /// Quoted words that stand where a tool's name would: after "use" or "call", before "tool", or in `not_for`.
 fn mentions(tool: &Tool) -> impl Iterator<Item = &str> {
     let parts = tool.parts();
-    let texts =
-        [&parts.what, &parts.output].into_iter().chain(&parts.use_when).chain(&parts.gotcha).map(|text| (text, false));
-    texts.chain(parts.not_for.iter().map(|text| (text, true))).flat_map(|(text, redirects)| {
-        text.match_indices(['`', '\'']).filter_map(move |(at, quote)| {
-            let (name, after) = text[at + 1..].split_once(quote)?;
-            let is_name = name.starts_with(|c: char| c.is_ascii_lowercase())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            let before = text[..at].trim_end().trim_end_matches(" the").to_lowercase();
-            let is_sent_to = ["use", "call", "see", "try", "with", "用"].iter().any(|verb| before.ends_with(verb));
-            let is_compound = name.contains('_') && quote == "`";
-            (is_name
-                && (after.starts_with(" tool")
-                    || is_compound && (is_sent_to || redirects)
-                    || redirects && is_sent_to && quote == "`"))
-                .then_some(name)
+    let texts = [&parts.what, &parts.output]
+        .into_iter()
+        .chain(&parts.use_when)
+        .chain(&parts.gotcha)
+        .map(|text| (text, false));
+    texts
+        .chain(parts.not_for.iter().map(|text| (text, true)))
+        .flat_map(|(text, redirects)| {
+            text.match_indices(['`', '\''])
+                .filter_map(move |(at, quote)| {
+                    let (name, after) = text[at + 1..].split_once(quote)?;
+                    let is_name = name.starts_with(|c: char| c.is_ascii_lowercase())
+                        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+                    let before = text[..at]
+                        .trim_end()
+                        .trim_end_matches(" the")
+                        .to_lowercase();
+                    let is_sent_to = ["use", "call", "see", "try", "with", "用"]
+                        .iter()
+                        .any(|verb| before.ends_with(verb));
+                    let is_compound = name.contains('_') && quote == "`";
+                    (is_name
+                        && (after.starts_with(" tool")
+                            || is_compound && (is_sent_to || redirects)
+                            || redirects && is_sent_to && quote == "`"))
+                        .then_some(name)
+                })
         })
-    })
 }
 
 fn look_alikes(tools: &[Tool], findings: &mut Findings) {
     let read = |tool: &Tool| {
-        terms(&format!("{} {}", tool.parts().what, tool.parts().use_when.join(" ")))
-            .into_iter()
-            .collect::<BTreeSet<_>>()
+        terms(&format!(
+            "{} {}",
+            tool.parts().what,
+            tool.parts().use_when.join(" ")
+        ))
+        .into_iter()
+        .collect::<BTreeSet<_>>()
     };
     let texts: Vec<_> = tools.iter().map(read).collect();
     let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
-    texts
+    texts.iter().enumerate().for_each(|(index, text)| {
+        text.iter()
+            .for_each(|term| holders.entry(term).or_default().push(index))
+    });
+    let weight =
+        |term: &String| (1.0 + tools.len() as f64 / holders[term.as_str()].len() as f64).ln();
+    let totals: Vec<f64> = texts
         .iter()
-        .enumerate()
-        .for_each(|(index, text)| text.iter().for_each(|term| holders.entry(term).or_default().push(index)));
-    let weight = |term: &String| (1.0 + tools.len() as f64 / holders[term.as_str()].len() as f64).ln();
-    let totals: Vec<f64> = texts.iter().map(|text| text.iter().map(weight).sum()).collect();
+        .map(|text| text.iter().map(weight).sum())
+        .collect();
     for (index, tool) in tools.iter().enumerate() {
         let rare = texts[index]
             .iter()
             .map(|term| &holders[term.as_str()])
             .filter(|holders| holders.len() <= MAX_TOOLS_PER_TERM);
-        let earlier: BTreeSet<_> = rare.flatten().copied().filter(|other| *other < index).collect();
+        let earlier: BTreeSet<_> = rare
+            .flatten()
+            .copied()
+            .filter(|other| *other < index)
+            .collect();
         let similarity = |other: usize| {
-            2.0 * texts[index].intersection(&texts[other]).map(weight).sum::<f64>() / (totals[index] + totals[other])
+            2.0 * texts[index]
+                .intersection(&texts[other])
+                .map(weight)
+                .sum::<f64>()
+                / (totals[index] + totals[other])
         };
-        let mut alike = earlier.into_iter().filter(|other| similarity(*other) >= ALIKE_FROM).map(|other| &tools[other]);
+        let mut alike = earlier
+            .into_iter()
+            .filter(|other| similarity(*other) >= ALIKE_FROM)
+            .map(|other| &tools[other]);
         if let Some(other) = alike.find(|other| {
             !names(tool, other)
                 && !names(other, tool)
                 && !other.allows(Lint::look_alike)
                 && !differ_plainly(tool, other)
         }) {
-            let fix = format!("say in `not_for` or `gotcha` when to use [`{}`]", other.table().function.1);
+            let fix = format!(
+                "say in `not_for` or `gotcha` when to use [`{}`]",
+                other.table().function.1
+            );
             findings.add(
                 Lint::look_alike,
                 tool,
-                format!("it reads like `{}`, and neither names the other", other.name()),
+                format!(
+                    "it reads like `{}`, and neither names the other",
+                    other.name()
+                ),
                 fix,
             );
         }
@@ -115,21 +169,31 @@ fn look_alikes(tools: &[Tool], findings: &mut Findings) {
 }
 
 fn names(tool: &Tool, other: &Tool) -> bool {
-    let mut written = tool.full_description().split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
-    tool.links().any(|function| function == other.table().function.0) || written.any(|word| word == other.table().name)
+    let mut written = tool
+        .full_description()
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    tool.links()
+        .any(|function| function == other.table().function.0)
+        || written.any(|word| word == other.table().name)
 }
 
 /// `lock` beside `unlock`, or `update_title` beside `update_body`, where each name has a word of its
 /// own that the other's description does not use.
 fn differ_plainly(left: &Tool, right: &Tool) -> bool {
     let has_own_word = |tool: &Tool, other: &Tool| {
-        let (own, others) =
-            (terms(&tool.parts().what), terms(&format!("{} {}", other.table().name, other.parts().what)));
+        let (own, others) = (
+            terms(&tool.parts().what),
+            terms(&format!("{} {}", other.table().name, other.parts().what)),
+        );
         words(tool.table().name)
             .iter()
             .flat_map(|word| terms(word))
             .any(|term| own.contains(&term) && !others.contains(&term))
     };
-    let undoes = |tool: &Tool, other: &Tool| tool.table().name.strip_prefix("un") == Some(other.table().name);
-    has_own_word(left, right) && has_own_word(right, left) || undoes(left, right) || undoes(right, left)
+    let undoes = |tool: &Tool, other: &Tool| {
+        tool.table().name.strip_prefix("un") == Some(other.table().name)
+    };
+    has_own_word(left, right) && has_own_word(right, left)
+        || undoes(left, right)
+        || undoes(right, left)
 }

@@ -11,11 +11,33 @@ use crate::terms::words;
 /// Names that mean the same, without their separators, and whether they hold a number.
 const CONCEPTS: &[(&[&str], bool)] = &[
     (&["offset", "startindex", "skip", "startat"], true),
-    (&["limit", "maxresults", "maxitems", "maxcount", "topk", "numresults"], true),
+    (
+        &[
+            "limit",
+            "maxresults",
+            "maxitems",
+            "maxcount",
+            "topk",
+            "numresults",
+        ],
+        true,
+    ),
     (&["perpage", "pagesize"], true),
     (&["page", "pagenumber", "pagenum"], true),
-    (&["query", "q", "searchquery", "searchterm", "searchtext"], false),
-    (&["cursor", "pagetoken", "nexttoken", "nextcursor", "continuationtoken"], false),
+    (
+        &["query", "q", "searchquery", "searchterm", "searchtext"],
+        false,
+    ),
+    (
+        &[
+            "cursor",
+            "pagetoken",
+            "nexttoken",
+            "nextcursor",
+            "continuationtoken",
+        ],
+        false,
+    ),
     (&["sort", "sortby", "orderby"], false),
     (&["direction", "sortorder", "sortdirection", "order"], false),
 ];
@@ -29,7 +51,9 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
             // "order" and "direction" are about sorting only if their values are.
             let is_sorting = matches!(&field.shape.kind, Kind::Choice(values) if values.iter().any(|(value, _)| value.as_str().is_some_and(|value| value.to_lowercase().starts_with("desc"))));
             let concept = CONCEPTS.iter().find(|(names, numeric)| {
-                names.contains(&letters.as_str()) && *numeric == is_number && (names[0] != "direction" || is_sorting)
+                names.contains(&letters.as_str())
+                    && *numeric == is_number
+                    && (names[0] != "direction" || is_sorting)
             });
             let users = concepts
                 .entry(concept.map_or(letters, |(names, _)| format!("~{}", names[0])))
@@ -42,15 +66,23 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
         }
     }
     for spellings in concepts.values().filter(|spellings| spellings.len() > 1) {
-        let Some((usual, usual_users)) = spellings.iter().rev().max_by_key(|(_, users)| users.len()) else { continue };
+        let Some((usual, usual_users)) =
+            spellings.iter().rev().max_by_key(|(_, users)| users.len())
+        else {
+            continue;
+        };
         let others = spellings
             .iter()
             .filter(|(name, _)| *name != usual)
             .flat_map(|(name, users)| users.iter().map(move |tool| (name, tool)));
         // A tool that has both means two things by them.
-        for (name, tool) in
-            others.filter(|(_, tool)| tool.signature().schema.root.fields().all(|field| field.name != *usual))
-        {
+        for (name, tool) in others.filter(|(_, tool)| {
+            tool.signature()
+                .schema
+                .root
+                .fields()
+                .all(|field| field.name != *usual)
+        }) {
             let users = if usual_users.len() == 1 {
                 format!("`{}` calls", usual_users[0].name())
             } else {

@@ -22,7 +22,10 @@ pub(super) struct DirectCalls {
     target: Target,
     running: HashMap<RequestId, (u64, CancellationToken)>,
     started: u64,
-    answers: (mpsc::UnboundedSender<Answer>, mpsc::UnboundedReceiver<Answer>),
+    answers: (
+        mpsc::UnboundedSender<Answer>,
+        mpsc::UnboundedReceiver<Answer>,
+    ),
     pub(super) batcher: Arc<Batcher>,
 }
 
@@ -43,18 +46,29 @@ impl DirectCalls {
         JsonRpcRequest { id, request, .. }: JsonRpcRequest<ClientRequest>,
     ) -> Option<JsonRpcRequest<ClientRequest>> {
         let (mut call, peer) = match (request, self.target.get()) {
-            (ClientRequest::CallToolRequest(call), Some((server, peer))) if !plain::needs_the_loop(server, &call) => {
+            (ClientRequest::CallToolRequest(call), Some((server, peer)))
+                if !plain::needs_the_loop(server, &call) =>
+            {
                 (call, peer)
             }
             (request, _) => return Some(JsonRpcRequest::new(id, request)),
         };
         let context = plain::context(id.clone(), &mut call, peer.clone());
         self.started += 1;
-        self.running.insert(id.clone(), (self.started, context.ct.clone()));
-        let (target, number, answers) = (Arc::clone(&self.target), self.started, self.answers.0.clone());
+        self.running
+            .insert(id.clone(), (self.started, context.ct.clone()));
+        let (target, number, answers) = (
+            Arc::clone(&self.target),
+            self.started,
+            self.answers.0.clone(),
+        );
         self.batcher.start(Box::pin(async move {
             // If nobody listens any more, the server has stopped.
-            let _ = answers.send((id, number, plain::answer(&target.wait().0, call, context).await));
+            let _ = answers.send((
+                id,
+                number,
+                plain::answer(&target.wait().0, call, context).await,
+            ));
         }));
         None
     }
@@ -81,7 +95,11 @@ impl DirectCalls {
     pub(super) fn next_answer(&mut self, context: &mut Context<'_>) -> Option<Vec<u8>> {
         while let Poll::Ready(Some((id, number, json))) = self.answers.1.poll_recv(context) {
             // The call may have been cancelled, and its id used again.
-            if self.running.get(&id).is_some_and(|(running, _)| *running == number) {
+            if self
+                .running
+                .get(&id)
+                .is_some_and(|(running, _)| *running == number)
+            {
                 self.running.remove(&id);
                 return Some(json);
             }

@@ -24,7 +24,13 @@ pub(super) struct Lines {
 
 impl Lines {
     pub(super) fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, buffer: Vec::new(), start: 0, searched: 0, skipping: None }
+        Self {
+            max_bytes,
+            buffer: Vec::new(),
+            start: 0,
+            searched: 0,
+            skipping: None,
+        }
     }
 
     /// Append input to this, once [`Self::next`] has no more.
@@ -41,13 +47,18 @@ impl Lines {
     /// The next line that is not blank, without its byte order mark or line ending.
     pub(super) fn next(&mut self) -> Option<Line<'_>> {
         loop {
-            let newline = memchr::memchr(b'\n', &self.buffer[self.searched..]).map(|at| self.searched + at);
+            let newline =
+                memchr::memchr(b'\n', &self.buffer[self.searched..]).map(|at| self.searched + at);
             let line = self.start..newline.unwrap_or(self.buffer.len());
             self.searched = line.end + usize::from(newline.is_some());
             if self.skipping.is_some() || line.len() > self.max_bytes {
-                self.skipping.get_or_insert_default().feed(&self.buffer[line]);
+                self.skipping
+                    .get_or_insert_default()
+                    .feed(&self.buffer[line]);
                 self.start = self.searched;
-                return newline.and_then(|_| self.skipping.take()).map(|scanner| Line::TooLong(scanner.id()));
+                return newline
+                    .and_then(|_| self.skipping.take())
+                    .map(|scanner| Line::TooLong(scanner.id()));
             }
             newline?;
             self.start = self.searched;
@@ -59,7 +70,9 @@ impl Lines {
 }
 
 fn content(line: &[u8]) -> &[u8] {
-    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+    line.strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(line)
+        .trim_ascii()
 }
 
 /// Finds the top-level `id` of a message that no parser takes: too long, too deep, or broken.
@@ -106,7 +119,10 @@ impl IdScanner {
             .trim_ascii_start()
             .strip_prefix(b"\"id\"")
             .and_then(|rest| rest.trim_ascii_start().strip_prefix(b":"));
-        self.found = self.found.take().or_else(|| serde_json::from_slice(value?).ok().filter(is_id));
+        self.found = self
+            .found
+            .take()
+            .or_else(|| serde_json::from_slice(value?).ok().filter(is_id));
         self.member.clear();
     }
 

@@ -14,23 +14,48 @@ pub(super) fn screen(line: Line) -> Result<ClientJsonRpcMessage, Vec<Value>> {
     let line = match line {
         Line::Whole(line) => line,
         Line::TooLong(id) => {
-            let message =
-                format!("The message is over the limit of {} MiB. Send less in one call.", MAX_MESSAGE_BYTES >> 20);
+            let message = format!(
+                "The message is over the limit of {} MiB. Send less in one call.",
+                MAX_MESSAGE_BYTES >> 20
+            );
             return Err(vec![error(id, ErrorCode::INVALID_REQUEST, &message)]);
         }
     };
     if let Some(call) = plain::read(line) {
-        return Ok(ClientJsonRpcMessage::request(ClientRequest::CallToolRequest(call.request), call.id));
+        return Ok(ClientJsonRpcMessage::request(
+            ClientRequest::CallToolRequest(call.request),
+            call.id,
+        ));
     }
     let mut message: Value = serde_json::from_slice(line).map_err(|fault| {
         let mut scanner = IdScanner::default();
         scanner.feed(line);
-        vec![error(scanner.id(), ErrorCode::PARSE_ERROR, &format!("The message cannot be read as JSON: {fault}."))]
+        vec![error(
+            scanner.id(),
+            ErrorCode::PARSE_ERROR,
+            &format!("The message cannot be read as JSON: {fault}."),
+        )]
     })?;
     if let Value::Array(batch) = &message {
-        let refuse = |id| error(id, ErrorCode::INVALID_REQUEST, "Batches are not supported. Send one message a line.");
-        let answers: Vec<_> = batch.iter().filter_map(id_of).take(MAX_BATCH).map(Some).map(refuse).collect();
-        return Err(if answers.is_empty() { vec![refuse(None)] } else { answers });
+        let refuse = |id| {
+            error(
+                id,
+                ErrorCode::INVALID_REQUEST,
+                "Batches are not supported. Send one message a line.",
+            )
+        };
+        let answers: Vec<_> = batch
+            .iter()
+            .filter_map(id_of)
+            .take(MAX_BATCH)
+            .map(Some)
+            .map(refuse)
+            .collect();
+        return Err(if answers.is_empty() {
+            vec![refuse(None)]
+        } else {
+            answers
+        });
     }
     mend_arguments(&mut message);
     // The parser's own text may repeat the message, secrets and all.

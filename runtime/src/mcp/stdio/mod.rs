@@ -58,7 +58,11 @@ impl Stdio {
     /// If a stream cannot be copied or a signal cannot be listened for.
     pub fn claim() -> io::Result<Self> {
         let (input, output) = os::claim_standard_streams()?;
-        Ok(Self { input, output, stop: Box::pin(os::stop_signal()?) })
+        Ok(Self {
+            input,
+            output,
+            stop: Box::pin(os::stop_signal()?),
+        })
     }
 
     /// Serves any rmcp handler until the input ends or the process is told to stop.
@@ -66,8 +70,14 @@ impl Stdio {
     /// # Errors
     /// If the handshake fails, or `TimedOut` if calls had to be stopped.
     pub async fn serve<H: ServerHandler>(self, handler: H) -> io::Result<()> {
-        let (give_up, (return_outbox, outbox)) = (CancellationToken::new(), oneshot::channel::<(Outbox, bool)>());
-        let (ours, target) = ((&handler as &dyn Any).downcast_ref::<Server>().cloned(), direct::Target::default());
+        let (give_up, (return_outbox, outbox)) = (
+            CancellationToken::new(),
+            oneshot::channel::<(Outbox, bool)>(),
+        );
+        let (ours, target) = (
+            (&handler as &dyn Any).downcast_ref::<Server>().cloned(),
+            direct::Target::default(),
+        );
         let transport = LineTransport::new(self, target.clone(), give_up.clone(), return_outbox);
         let served = match handler.serve_with_ct(transport, give_up).await {
             Ok(running) => {
@@ -77,9 +87,19 @@ impl Stdio {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
         };
-        let Ok((mut outbox, gave_up)) = outbox.await else { return served };
-        let flush_time = if gave_up { Duration::from_secs(1) } else { LAST_FLUSH_TIME };
-        let _ = tokio::time::timeout(flush_time, std::future::poll_fn(|context| outbox.poll_flush(context))).await;
+        let Ok((mut outbox, gave_up)) = outbox.await else {
+            return served;
+        };
+        let flush_time = if gave_up {
+            Duration::from_secs(1)
+        } else {
+            LAST_FLUSH_TIME
+        };
+        let _ = tokio::time::timeout(
+            flush_time,
+            std::future::poll_fn(|context| outbox.poll_flush(context)),
+        )
+        .await;
         if gave_up {
             Err(io::Error::new(
                 io::ErrorKind::TimedOut,
@@ -94,7 +114,8 @@ impl Stdio {
         // A client asks for the list next. From the far end, so that the two share the work if they meet.
         let catalog = registry.catalog().clone();
         std::thread::spawn(move || catalog.tools().iter().rev().for_each(Tool::prepare_schemas));
-        self.serve(Server::new(registry).with_local_caller(Caller::owner())).await
+        self.serve(Server::new(registry).with_local_caller(Caller::owner()))
+            .await
     }
 }
 

@@ -19,12 +19,17 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub(super) fn new(output: Option<os::Output>) -> Self {
-        Self { output, buffer: Vec::new(), written: 0 }
+        Self {
+            output,
+            buffer: Vec::new(),
+            written: 0,
+        }
     }
 
     pub(super) fn push(&mut self, message: &impl Serialize) -> serde_json::Result<()> {
         let before = self.buffer.len();
-        serde_json::to_writer(&mut self.buffer, message).inspect_err(|_| self.buffer.truncate(before))?;
+        serde_json::to_writer(&mut self.buffer, message)
+            .inspect_err(|_| self.buffer.truncate(before))?;
         self.buffer.push(b'\n');
         Ok(())
     }

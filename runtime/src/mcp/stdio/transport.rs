@@ -11,7 +11,8 @@ use std::task::{Context, Poll};
 use futures_util::future::BoxFuture;
 use rmcp::RoleServer;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use tokio::io::AsyncReadExt;
@@ -51,7 +52,11 @@ pub(super) struct LineTransport {
 
 impl LineTransport {
     pub(super) fn new(
-        Stdio { input, output, stop }: Stdio,
+        Stdio {
+            input,
+            output,
+            stop,
+        }: Stdio,
         target: Target,
         give_up: CancellationToken,
         return_outbox: oneshot::Sender<(Outbox, bool)>,
@@ -81,21 +86,31 @@ impl LineTransport {
         while let Some(line) = self.lines.next() {
             match message::screen(line).and_then(|message| self.admit(message)) {
                 Ok(JsonRpcMessage::Request(request)) => {
-                    let Some(request) = self.direct.try_start(request) else { continue };
+                    let Some(request) = self.direct.try_start(request) else {
+                        continue;
+                    };
                     // A subscription is never answered while the server runs.
-                    if !matches!(request.request, ClientRequest::SubscriptionsListenRequest(_)) {
+                    if !matches!(
+                        request.request,
+                        ClientRequest::SubscriptionsListenRequest(_)
+                    ) {
                         self.unanswered.insert(request.id.clone());
                     }
                     return Some(JsonRpcMessage::Request(request));
                 }
                 Ok(message) => return Some(message),
-                Err(answers) => answers.iter().for_each(|answer| drop(self.outbox.push(answer))),
+                Err(answers) => answers
+                    .iter()
+                    .for_each(|answer| drop(self.outbox.push(answer))),
             }
         }
         None
     }
 
-    fn admit(&mut self, message: ClientJsonRpcMessage) -> Result<ClientJsonRpcMessage, Vec<serde_json::Value>> {
+    fn admit(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> Result<ClientJsonRpcMessage, Vec<serde_json::Value>> {
         match &message {
             // rmcp would answer only one of the two.
             JsonRpcMessage::Request(request)
@@ -110,7 +125,8 @@ impl LineTransport {
             }
 
             JsonRpcMessage::Notification(notification) => {
-                if let ClientNotification::CancelledNotification(cancelled) = &notification.notification
+                if let ClientNotification::CancelledNotification(cancelled) =
+                    &notification.notification
                     && let Some(id) = &cancelled.params.request_id
                 {
                     self.unanswered.remove(id);
@@ -118,7 +134,9 @@ impl LineTransport {
                 }
             }
             // Before the handshake, rmcp takes a stray response for the end.
-            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) if !self.has_asked => return Err(Vec::new()),
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) if !self.has_asked => {
+                return Err(Vec::new());
+            }
             _ => {}
         }
         Ok(message)
@@ -134,10 +152,16 @@ impl LineTransport {
         }
         let _ = self.outbox.poll_flush(context);
         if self.deadline.is_none() {
-            let mut is_over = self.outbox.is_closed() || self.stop.as_mut().poll(context).is_ready();
-            if !is_over && self.outbox.unwritten() <= MAX_BACKLOG_BYTES && self.open_requests() <= MAX_OPEN_REQUESTS {
-                is_over =
-                    !matches!(std::task::ready!(pin!(self.input.read_buf(self.lines.buffer())).poll(context)), Ok(1..));
+            let mut is_over =
+                self.outbox.is_closed() || self.stop.as_mut().poll(context).is_ready();
+            if !is_over
+                && self.outbox.unwritten() <= MAX_BACKLOG_BYTES
+                && self.open_requests() <= MAX_OPEN_REQUESTS
+            {
+                is_over = !matches!(
+                    std::task::ready!(pin!(self.input.read_buf(self.lines.buffer())).poll(context)),
+                    Ok(1..)
+                );
             } else if !is_over {
                 return Poll::Pending;
             }
@@ -151,9 +175,17 @@ impl LineTransport {
         if self.open_requests() == 0 {
             return Poll::Ready(false);
         }
-        if self.deadline.as_mut().is_some_and(|deadline| deadline.as_mut().poll(context).is_ready()) {
+        if self
+            .deadline
+            .as_mut()
+            .is_some_and(|deadline| deadline.as_mut().poll(context).is_ready())
+        {
             for id in self.direct.cancel_all() {
-                drop(self.outbox.push(&message::error(Some(id.into_json_value()), ErrorCode::INTERNAL_ERROR, STOPPED)));
+                drop(self.outbox.push(&message::error(
+                    Some(id.into_json_value()),
+                    ErrorCode::INTERNAL_ERROR,
+                    STOPPED,
+                )));
             }
             self.gave_up = true;
             self.give_up.cancel();
@@ -165,10 +197,15 @@ impl LineTransport {
 impl Transport<RoleServer> for LineTransport {
     type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         match &message {
             JsonRpcMessage::Response(response) => drop(self.unanswered.remove(&response.id)),
-            JsonRpcMessage::Error(error) => drop(error.id.as_ref().map(|id| self.unanswered.remove(id))),
+            JsonRpcMessage::Error(error) => {
+                drop(error.id.as_ref().map(|id| self.unanswered.remove(id)))
+            }
             JsonRpcMessage::Request(_) => self.has_asked = true,
             JsonRpcMessage::Notification(_) => {}
         }
@@ -197,6 +234,8 @@ impl Transport<RoleServer> for LineTransport {
 impl Drop for LineTransport {
     fn drop(&mut self) {
         let outbox = std::mem::replace(&mut self.outbox, Outbox::new(None));
-        self.return_outbox.take().map(|sender| sender.send((outbox, self.gave_up)));
+        self.return_outbox
+            .take()
+            .map(|sender| sender.send((outbox, self.gave_up)));
     }
 }

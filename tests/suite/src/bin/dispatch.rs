@@ -13,7 +13,15 @@ async fn main() -> anyhow::Result<()> {
         Some("bedrock") => Api::Bedrock,
         other => anyhow::bail!("unknown API {other:?}"),
     };
-    let registry = Registry::builder(tools!(suite)).state(suite::Counter::default()).build()?;
-    let messages = api.run_calls(&registry, &Caller::owner(), &serde_json::from_reader(std::io::stdin())?).await?;
+    let registry = Registry::builder(tools!(suite))
+        .state(suite::Counter::default())
+        .build()?;
+    let messages = api
+        .run_calls(
+            &registry,
+            &Caller::owner(),
+            &serde_json::from_reader(std::io::stdin())?,
+        )
+        .await?;
     Ok(serde_json::to_writer(std::io::stdout(), &messages)?)
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Context;
 use serde_json::{Value, json};
 use toolspec::{
-    CallContext, Caller, ErrorKind, Extension, Registry, RegistryBuilder, State, ToolCall, ToolError, tool, tools,
-    toolset,
+    CallContext, Caller, ErrorKind, Extension, Registry, RegistryBuilder, State, ToolCall,
+    ToolError, tool, tools, toolset,
 };
 
 use crate::answer;
@@ -36,7 +36,13 @@ impl Shop {
     }
 
     #[cfg(any())]
-    #[tool(what = "Not exist.", use_when = "never.", not_for = "anything.", output = "nothing.", gotcha = "it is off.")]
+    #[tool(
+        what = "Not exist.",
+        use_when = "never.",
+        not_for = "anything.",
+        output = "nothing.",
+        gotcha = "it is off."
+    )]
     async fn absent(&self) -> Missing {}
 
     const GOTCHA: &str = "it is a test.";
@@ -77,31 +83,53 @@ fn builder() -> RegistryBuilder {
 #[tokio::test]
 async fn values_are_injected_by_type() {
     let registry = builder().build().unwrap();
-    assert_eq!(answer(&registry, "sign", json!({"suffix": "!"})).await, "Acme Acme!");
+    assert_eq!(
+        answer(&registry, "sign", json!({"suffix": "!"})).await,
+        "Acme Acme!"
+    );
     assert_eq!(answer(&registry, "opened", Value::Null).await, "1999");
-    assert_eq!(registry.catalog().get("sign").unwrap().parts().not_for, ["opened."]);
+    assert_eq!(
+        registry.catalog().get("sign").unwrap().parts().not_for,
+        ["opened."]
+    );
     let caller = Caller::named("u").with_extension(7_u32);
     assert_eq!(
-        registry.call_as(&caller, "mixed", json!({"a": 1, "b": 2})).await.unwrap().text(),
+        registry
+            .call_as(&caller, "mixed", json!({"a": 1, "b": 2}))
+            .await
+            .unwrap()
+            .text(),
         "1 Acme 2 7 Some(\"u\") None"
     );
-    assert_eq!(registry.call("mixed", json!({"a": 1, "b": 2})).await.unwrap_err().kind(), ErrorKind::Internal);
+    assert_eq!(
+        registry
+            .call("mixed", json!({"a": 1, "b": 2}))
+            .await
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Internal
+    );
 }
 
 #[tokio::test]
 async fn only_a_tool_error_reaches_the_model() {
     let registry = builder().build().unwrap();
-    for (name, arguments) in
-        [("fail", json!({"how": 0})), ("fail", json!({"how": 1})), ("boxed", json!({"public": true}))]
-    {
+    for (name, arguments) in [
+        ("fail", json!({"how": 0})),
+        ("fail", json!({"how": 1})),
+        ("boxed", json!({"public": true})),
+    ] {
         assert_eq!(answer(&registry, name, arguments).await, "Sold out.");
     }
-    for (name, arguments) in
-        [("fail", json!({"how": 2})), ("fail", json!({"how": 3})), ("boxed", json!({"public": false}))]
-    {
+    for (name, arguments) in [
+        ("fail", json!({"how": 2})),
+        ("fail", json!({"how": 3})),
+        ("boxed", json!({"public": false})),
+    ] {
         let error = registry.call(name, arguments).await.unwrap_err();
         assert!(
-            error.to_string().contains("internal error (reference ") && !format!("{error:?}").contains("SELECT"),
+            error.to_string().contains("internal error (reference ")
+                && !format!("{error:?}").contains("SELECT"),
             "{error:?}"
         );
     }
@@ -110,12 +138,21 @@ async fn only_a_tool_error_reaches_the_model() {
 #[tokio::test]
 async fn a_hidden_tool_is_unknown_and_is_not_suggested() {
     let registry = builder().build().unwrap();
-    assert_eq!(answer(&registry, "logn", json!({})).await, "Unknown tool \"logn\". Did you mean login?");
+    assert_eq!(
+        answer(&registry, "logn", json!({})).await,
+        "Unknown tool \"logn\". Did you mean login?"
+    );
     for name in ["login", "logn"] {
-        let error = registry.call_as(&Caller::anonymous(), name, json!({})).await.unwrap_err();
+        let error = registry
+            .call_as(&Caller::anonymous(), name, json!({}))
+            .await
+            .unwrap_err();
         assert_eq!(
             (error.kind(), error.to_string()),
-            (ErrorKind::UnknownTool, format!("Unknown tool \"{name}\". Did you mean sign?"))
+            (
+                ErrorKind::UnknownTool,
+                format!("Unknown tool \"{name}\". Did you mean sign?")
+            )
         );
     }
 }
@@ -123,35 +160,53 @@ async fn a_hidden_tool_is_unknown_and_is_not_suggested() {
 #[tokio::test(start_paused = true)]
 async fn the_token_is_cancelled_by_a_timeout_or_a_drop_and_not_by_an_answer() {
     let registry = builder().build().unwrap();
-    for (seconds, patience, outcome, is_cancelled) in
-        [(1, 9, Some(None), false), (3, 9, Some(Some(ErrorKind::Timeout)), true), (3, 1, None, true)]
-    {
+    for (seconds, patience, outcome, is_cancelled) in [
+        (1, 9, Some(None), false),
+        (3, 9, Some(Some(ErrorKind::Timeout)), true),
+        (3, 1, None, true),
+    ] {
         let context = CallContext::default();
         let call = registry.call_with(context.clone(), "sleep", json!({ "seconds": seconds }));
         let ended = tokio::time::timeout(Duration::from_secs(patience), call)
             .await
             .ok()
             .map(|result| result.err().map(|error| error.kind()));
-        assert_eq!((ended, context.cancellation_token().is_cancelled()), (outcome, is_cancelled));
+        assert_eq!(
+            (ended, context.cancellation_token().is_cancelled()),
+            (outcome, is_cancelled)
+        );
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn calls_past_the_limit_are_refused_until_there_is_room() {
     let registry = builder().build().unwrap();
-    let results =
-        futures_util::future::join_all((0..1030).map(|_| registry.call("sleep", json!({"seconds": 1})))).await;
+    let results = futures_util::future::join_all(
+        (0..1030).map(|_| registry.call("sleep", json!({"seconds": 1}))),
+    )
+    .await;
     assert_eq!(
-        results.iter().filter(|result| result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Busy)).count(),
+        results
+            .iter()
+            .filter(|result| result
+                .as_ref()
+                .is_err_and(|error| error.kind() == ErrorKind::Busy))
+            .count(),
         6
     );
-    assert_eq!(answer(&registry, "sleep", json!({"seconds": 1})).await, "Done.");
+    assert_eq!(
+        answer(&registry, "sleep", json!({"seconds": 1})).await,
+        "Done."
+    );
 }
 
 #[tokio::test]
 async fn the_keys_that_clients_add_are_a_setting() {
     let extras = json!({"wait_for_previous": true, "toolCallId": "t", "_meta": {}});
-    assert_eq!(answer(&builder().build().unwrap(), "opened", extras).await, "1999");
+    assert_eq!(
+        answer(&builder().build().unwrap(), "opened", extras).await,
+        "1999"
+    );
     let registry = builder().client_keys(["x-*"]).build().unwrap();
     assert_eq!(
         answer(&registry, "opened", json!({"x-a": 1, "_meta": {}})).await,
@@ -165,12 +220,21 @@ async fn layers_run_outermost_first_and_can_log_without_secrets() {
     let audit = |label: &'static str| {
         let seen = Arc::clone(&seen);
         tower::util::MapRequestLayer::new(move |call: ToolCall| {
-            seen.lock().unwrap().push(format!("{label} {}", call.arguments_without_secrets()));
+            seen.lock()
+                .unwrap()
+                .push(format!("{label} {}", call.arguments_without_secrets()));
             call
         })
     };
-    let registry = builder().layer(audit("outer")).layer(audit("inner")).build().unwrap();
-    registry.call("login", json!({"_token": "hunter2", "_user": "a"})).await.unwrap();
+    let registry = builder()
+        .layer(audit("outer"))
+        .layer(audit("inner"))
+        .build()
+        .unwrap();
+    registry
+        .call("login", json!({"_token": "hunter2", "_user": "a"}))
+        .await
+        .unwrap();
     assert_eq!(
         *seen.lock().unwrap(),
         ["outer", "inner"].map(|label| format!(r#"{label} {{"_token":"<hidden>","_user":"a"}}"#))

@@ -7,9 +7,14 @@ use crate::{catalog, registry};
 mod desk {
     use toolspec::tool;
 
-    toolspec::group!("files", order = 1, rule = "Try [`send`] before [`tool@shred`].");
+    toolspec::group!(
+        "files",
+        order = 1,
+        rule = "Try [`send`] before [`tool@shred`]."
+    );
 
-    const ELSEWHERE: &str = "sending: use [`send`]; see [`not a link`] and [`this`](https://example.com).";
+    const ELSEWHERE: &str =
+        "sending: use [`send`]; see [`not a link`] and [`this`](https://example.com).";
 
     #[tool(what = "Send\na file.", use_when = ["asked to share.", "用户说“发文件”."], not_for = ["destroying: use [`shred_file`].", "text."],
            output = "nothing.", gotcha = "it is public.", group = "files", compact = "Send, not [`shred_file`].")]
@@ -19,7 +24,13 @@ mod desk {
            name = "shred", group = "admin", scopes = ["admin", "files"])]
     async fn shred_file() {}
 
-    #[tool(what = "Tell the time.", use_when = "asked.", not_for = "dates.", output = "a time.", gotcha = "in UTC.")]
+    #[tool(
+        what = "Tell the time.",
+        use_when = "asked.",
+        not_for = "dates.",
+        output = "a time.",
+        gotcha = "in UTC."
+    )]
     async fn clock() {}
 }
 
@@ -54,7 +65,11 @@ fn faults(selection: Selection) -> Vec<String> {
 }
 
 fn names(selection: Selection) -> Vec<String> {
-    catalog(selection).tools().iter().map(|tool| tool.name().into()).collect()
+    catalog(selection)
+        .tools()
+        .iter()
+        .map(|tool| tool.name().into())
+        .collect()
 }
 
 #[test]
@@ -68,7 +83,11 @@ fn the_description_is_the_five_parts_with_links_as_wire_names() {
     );
     let compact = crate::catalog(tools!(desk).compact(true));
     assert_eq!(
-        compact.tools().iter().map(|tool| tool.description()).collect::<Vec<_>>(),
+        compact
+            .tools()
+            .iter()
+            .map(|tool| tool.description())
+            .collect::<Vec<_>>(),
         ["Tell the time.", "Send, not shred.", "Destroy a file."]
     );
     assert!(compact.cost().tokens < catalog.cost().tokens);
@@ -80,13 +99,27 @@ fn the_prompt_has_groups_in_order_and_only_what_the_caller_sees() {
     let right = "## Tools\n\n### files\nTry send before shred.\n- `send`: Send a file. Use when: asked to share. Use when: 用户说“发文件”.\n\n\
                  ### admin\n- `shred`: Destroy a file. Use when: asked to.\n\n### Other tools\n- `clock`: Tell the time. Use when: asked.\n";
     assert_eq!(registry.prompt(&Caller::owner()), right);
-    assert_eq!(registry.prompt(&Caller::anonymous().with_scopes(["admin", "files"])), right);
+    assert_eq!(
+        registry.prompt(&Caller::anonymous().with_scopes(["admin", "files"])),
+        right
+    );
 
     let half = Caller::anonymous().with_scopes(["admin"]);
-    assert!(registry.prompt(&half).contains("Try send before a tool that is not available here."));
-    let everything =
-        format!("{}{}{}", registry.prompt(&half), registry.instructions(&half), registry.visible_to(&half).markdown());
-    assert!(!everything.contains("shred") && !everything.contains("admin"), "{everything}");
+    assert!(
+        registry
+            .prompt(&half)
+            .contains("Try send before a tool that is not available here.")
+    );
+    let everything = format!(
+        "{}{}{}",
+        registry.prompt(&half),
+        registry.instructions(&half),
+        registry.visible_to(&half).markdown()
+    );
+    assert!(
+        !everything.contains("shred") && !everything.contains("admin"),
+        "{everything}"
+    );
 }
 
 #[test]
@@ -94,24 +127,47 @@ fn instructions_shed_detail_to_fit() {
     let registry = zoo::registry();
     let instructions = registry.instructions(&Caller::owner());
     assert!(registry.prompt(&Caller::owner()).len() > 2048 && instructions.len() <= 2048);
-    assert!(zoo::ANIMALS.iter().all(|animal| instructions.contains(animal.name)));
+    assert!(
+        zoo::ANIMALS
+            .iter()
+            .all(|animal| instructions.contains(animal.name))
+    );
 }
 
 #[test]
 fn filters_narrow_and_typos_are_faults() {
-    assert_eq!(names(tools!(desk).groups(["files", "admin"]).exclude([" shred"])), ["send"]);
-    assert_eq!(names(tools!(desk).prefix("d_").only(["d_clock", "send"])), ["d_clock", "d_send"]);
-    assert_eq!(names(tools!(desk).filter(|tool| tool.scopes().count() > 0)), ["shred"]);
     assert_eq!(
-        catalog(tools!(desk).only(["send"])).tools()[0].parts().not_for[0],
+        names(tools!(desk).groups(["files", "admin"]).exclude([" shred"])),
+        ["send"]
+    );
+    assert_eq!(
+        names(tools!(desk).prefix("d_").only(["d_clock", "send"])),
+        ["d_clock", "d_send"]
+    );
+    assert_eq!(
+        names(tools!(desk).filter(|tool| tool.scopes().count() > 0)),
+        ["shred"]
+    );
+    assert_eq!(
+        catalog(tools!(desk).only(["send"])).tools()[0]
+            .parts()
+            .not_for[0],
         "destroying: use a tool that is not available here."
     );
     assert_eq!(
         faults(tools!(desk).exclude(["shread"]).groups(["file"])),
-        ["no tool is named `shread`; did you mean `shred`?", "no group is named `file`; did you mean `files`?"]
+        [
+            "no tool is named `shread`; did you mean `shred`?",
+            "no group is named `file`; did you mean `files`?"
+        ]
     );
-    assert_eq!(faults(tools!(desk).filter(|_| false)), ["no tools are left after the filters"]);
-    assert!(faults(tools!(desk, empty))[0].starts_with("no tools in `empty`; these crates have some"));
+    assert_eq!(
+        faults(tools!(desk).filter(|_| false)),
+        ["no tools are left after the filters"]
+    );
+    assert!(
+        faults(tools!(desk, empty))[0].starts_with("no tools in `empty`; these crates have some")
+    );
     assert_eq!(faults(tools!(desk).prefix("a.")).len(), 3);
 }
 
@@ -129,10 +185,19 @@ fn every_fault_is_reported_with_its_place() {
     ];
     assert_eq!(faults.len(), words.len(), "{faults:#?}");
     for (fault, words) in faults.iter().zip(words) {
-        assert!(fault.starts_with(file!()) && fault.contains(words), "{fault}");
+        assert!(
+            fault.starts_with(file!()) && fault.contains(words),
+            "{fault}"
+        );
     }
-    let missing = Registry::builder(tools!(faulty::stateful)).build().unwrap_err().to_string();
-    assert!(missing.contains("tool `stateful` takes the state `std::fs::File`"), "{missing}");
+    let missing = Registry::builder(tools!(faulty::stateful))
+        .build()
+        .unwrap_err()
+        .to_string();
+    assert!(
+        missing.contains("tool `stateful` takes the state `std::fs::File`"),
+        "{missing}"
+    );
 }
 
 #[test]
@@ -145,5 +210,10 @@ fn the_markdown_page_has_a_graph_and_no_stray_markup() {
         "{page}"
     );
     assert!(page.contains(r"see \[\`not a link\`\]"), "{page}");
-    assert!(zoo::registry().catalog().markdown().contains("| value.any key | boolean | yes |  |"));
+    assert!(
+        zoo::registry()
+            .catalog()
+            .markdown()
+            .contains("| value.any key | boolean | yes |  |")
+    );
 }

@@ -13,15 +13,34 @@ fn read(path: &str) -> String {
 
 #[test]
 fn each_snippet_is_a_doctest_or_an_excerpt() {
-    let examples = ["shop/src/lib.rs", "from-rmcp/src/bin/before.rs", "from-rmcp/src/bin/after.rs"];
-    let examples = squeezed(&examples.map(|path| read(&format!("examples/{path}"))).concat());
-    for page in
-        fs::read_dir("../../docs").unwrap().map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
+    let examples = [
+        "shop/src/lib.rs",
+        "from-rmcp/src/bin/before.rs",
+        "from-rmcp/src/bin/after.rs",
+    ];
+    let examples = squeezed(
+        &examples
+            .map(|path| read(&format!("examples/{path}")))
+            .concat(),
+    );
+    for page in fs::read_dir("../../docs")
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
     {
-        for block in read(&page).split("```rust").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+        for block in read(&page)
+            .split("```rust")
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap())
+        {
             match block.strip_prefix(",ignore") {
-                Some(excerpt) => assert!(examples.contains(&squeezed(excerpt)), "{page}: no example has {excerpt}"),
-                None => assert!(read("tests/suite/src/lib.rs").contains(&page), "{page} is no doctest"),
+                Some(excerpt) => assert!(
+                    examples.contains(&squeezed(excerpt)),
+                    "{page}: no example has {excerpt}"
+                ),
+                None => assert!(
+                    read("tests/suite/src/lib.rs").contains(&page),
+                    "{page} is no doctest"
+                ),
             }
         }
     }
@@ -31,5 +50,12 @@ fn each_snippet_is_a_doctest_or_an_excerpt() {
 fn the_readme_shows_the_real_example_and_the_real_error() {
     let readme = squeezed(&read("README.md"));
     assert!(readme.contains(&squeezed(&read("examples/hello/src/main.rs"))));
-    assert!(readme.contains(&squeezed(read("tests/ui/fail/missing_gotcha.stderr").split("-->").next().unwrap())));
+    assert!(
+        readme.contains(&squeezed(
+            read("tests/ui/fail/missing_gotcha.stderr")
+                .split("-->")
+                .next()
+                .unwrap()
+        ))
+    );
 }

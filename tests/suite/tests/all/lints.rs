@@ -105,7 +105,11 @@ fn findings_name_the_lint_the_tool_and_the_place() {
         ("missing_unit", "list_orders", "`_since`"),
         ("undocumented_field", "list_orders", "`_nested.bare`"),
         ("pattern_without_example", "list_orders", "`_nested.code`"),
-        ("synonym_arguments", "list_orders", "`_start_index` is what 2 other tools call `_offset`"),
+        (
+            "synonym_arguments",
+            "list_orders",
+            "`_start_index` is what 2 other tools call `_offset`",
+        ),
         ("what_repeats_name", "list_orders", "no more than the name"),
         ("unknown_tool", "list_orders", "`refund_order`"),
         ("look_alike", "pause", "`kill`"),

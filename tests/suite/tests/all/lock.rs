@@ -76,9 +76,24 @@ fn changes(old: Selection, new: Selection) -> Vec<Change> {
 #[test]
 fn a_change_breaks_callers_in_one_direction_or_both_or_neither() {
     let cases = [
-        (tools!(optional), tools!(nothing), [true, false], "argument `_a` is gone"),
-        (tools!(optional), tools!(small), [true, false], "argument `_a` is now required"),
-        (tools!(nothing), tools!(small), [true, true], "argument `_a` is new, and required"),
+        (
+            tools!(optional),
+            tools!(nothing),
+            [true, false],
+            "argument `_a` is gone",
+        ),
+        (
+            tools!(optional),
+            tools!(small),
+            [true, false],
+            "argument `_a` is now required",
+        ),
+        (
+            tools!(nothing),
+            tools!(small),
+            [true, true],
+            "argument `_a` is new, and required",
+        ),
         (
             tools!(large),
             tools!(small),
@@ -91,32 +106,74 @@ fn a_change_breaks_callers_in_one_direction_or_both_or_neither() {
             [true, false],
             "the type of argument `_a` changed from \"number\" to \"integer\"",
         ),
-        (tools!(small), tools!(bounded), [true, false], "the maximum of argument `_a` changed from 4294967295 to 9"),
+        (
+            tools!(small),
+            tools!(bounded),
+            [true, false],
+            "the maximum of argument `_a` changed from 4294967295 to 9",
+        ),
         (
             tools!(small),
             tools!(reworded),
             [false, false],
             "the description of argument `_a` changed from \"A.\" to \"B.\"",
         ),
-        (tools!(nullable), tools!(optional), [true, false], "argument `_a` can no longer be of type null"),
-        (tools!(text), tools!(short_text), [true, false], "the maxLength of argument `_a[]` changed from none to 3"),
-        (tools!(more), tools!(few), [true, false], "argument `_a` can no longer be the variant with type \"B\""),
+        (
+            tools!(nullable),
+            tools!(optional),
+            [true, false],
+            "argument `_a` can no longer be of type null",
+        ),
+        (
+            tools!(text),
+            tools!(short_text),
+            [true, false],
+            "the maxLength of argument `_a[]` changed from none to 3",
+        ),
+        (
+            tools!(more),
+            tools!(few),
+            [true, false],
+            "argument `_a` can no longer be the variant with type \"B\"",
+        ),
         (
             tools!(pair),
             tools!(swapped),
             [true, true],
             "the type of argument `_a[0]` changed from \"integer\" to \"string\"",
         ),
-        (tools!(full_row), tools!(row), [true, false], "result field `name` is gone"),
-        (tools!(row), tools!(nothing), [true, false], "the result is no longer structured"),
-        (tools!(nothing), tools!(grouped), [true, true], "`group` changed from none to \"g\""),
-        (tools!(nothing), tools!(scoped), [true, false], "it now needs the scope `s`"),
+        (
+            tools!(full_row),
+            tools!(row),
+            [true, false],
+            "result field `name` is gone",
+        ),
+        (
+            tools!(row),
+            tools!(nothing),
+            [true, false],
+            "the result is no longer structured",
+        ),
+        (
+            tools!(nothing),
+            tools!(grouped),
+            [true, true],
+            "`group` changed from none to \"g\"",
+        ),
+        (
+            tools!(nothing),
+            tools!(scoped),
+            [true, false],
+            "it now needs the scope `s`",
+        ),
     ];
     for (old, new, breaks, message) in cases {
         let both_ways = [changes(old.clone(), new.clone()), changes(new, old)];
         assert_eq!(both_ways[0][0].message, message);
         assert_eq!(
-            both_ways.each_ref().map(|changes| changes.iter().any(|change| change.breaking)),
+            both_ways
+                .each_ref()
+                .map(|changes| changes.iter().any(|change| change.breaking)),
             breaks,
             "{both_ways:#?}"
         );
@@ -127,20 +184,35 @@ fn a_change_breaks_callers_in_one_direction_or_both_or_neither() {
 /// Never regenerate `format-1.lock.json`: it stands for the files that users have stored.
 #[test]
 fn format_version_1_is_read_whole() {
-    assert_eq!(compare_lock(&catalog(tools!(everything)), "tests/format-1.lock.json".as_ref()).unwrap(), []);
+    assert_eq!(
+        compare_lock(
+            &catalog(tools!(everything)),
+            "tests/format-1.lock.json".as_ref()
+        )
+        .unwrap(),
+        []
+    );
 }
 
 #[test]
 fn a_file_from_windows_is_read_and_a_bad_one_is_left_as_it_is() {
     let (folder, catalog) = (tempfile::tempdir().unwrap(), catalog(tools!(everything)));
     let lock = folder.path().join("tools.lock.json");
-    assert!(compare_lock(&catalog, &lock).unwrap_err().to_string().contains("no such lock file"));
+    assert!(
+        compare_lock(&catalog, &lock)
+            .unwrap_err()
+            .to_string()
+            .contains("no such lock file")
+    );
     update_lock(&catalog, &lock).unwrap();
     let written = fs::read_to_string(&lock).unwrap();
     fs::write(&lock, format!("\u{feff}{}", written.replace('\n', "\r\n"))).unwrap();
     assert_eq!(compare_lock(&catalog, &lock).unwrap(), []);
 
-    let newer = written.replace("\"format_version\": 1", "\"format_version\": 2, \"more\": 0");
+    let newer = written.replace(
+        "\"format_version\": 1",
+        "\"format_version\": 2, \"more\": 0",
+    );
     for (content, words) in [
         (&written[..200], "damaged"),
         ("", "damaged"),
@@ -148,7 +220,12 @@ fn a_file_from_windows_is_read_and_a_bad_one_is_left_as_it_is() {
         (&newer, "newer toolspec"),
     ] {
         fs::write(&lock, content).unwrap();
-        assert!(update_lock(&catalog, &lock).unwrap_err().to_string().contains(words));
+        assert!(
+            update_lock(&catalog, &lock)
+                .unwrap_err()
+                .to_string()
+                .contains(words)
+        );
         assert_eq!(fs::read_to_string(&lock).unwrap(), content);
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);

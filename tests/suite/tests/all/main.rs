@@ -32,5 +32,8 @@ fn catalog(selection: toolspec::Selection) -> toolspec::Catalog {
 
 /// The result's text, or the error's.
 async fn answer(registry: &toolspec::Registry, name: &str, arguments: serde_json::Value) -> String {
-    registry.call(name, arguments).await.map_or_else(|error| error.to_string(), |output| output.text())
+    registry
+        .call(name, arguments)
+        .await
+        .map_or_else(|error| error.to_string(), |output| output.text())
 }

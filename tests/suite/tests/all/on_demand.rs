@@ -48,10 +48,18 @@ async fn search_reads_english_and_chinese_but_never_not_for() {
         ("zebra", "No tool matches"),
     ] {
         let found = answer(&registry, "search_tools", json!({ "query": query })).await;
-        assert!(found.starts_with(name) && found.lines().count() == 1, "{query}: {found}");
+        assert!(
+            found.starts_with(name) && found.lines().count() == 1,
+            "{query}: {found}"
+        );
     }
     assert_eq!(
-        answer(&registry, "search_tools", json!({"query": "zebra", "group": "Billing"})).await,
+        answer(
+            &registry,
+            "search_tools",
+            json!({"query": "zebra", "group": "Billing"})
+        )
+        .await,
         "bill: Send an invoice to a customer."
     );
 }
@@ -59,24 +67,62 @@ async fn search_reads_english_and_chinese_but_never_not_for() {
 #[tokio::test]
 async fn calls_go_through_the_same_pipeline() {
     let registry = on_demand();
-    assert!(answer(&registry, "describe_tool", json!({"name": "bill"})).await.contains(r#""required":["cents"]"#));
-    assert_eq!(answer(&registry, "call_tool", json!({"name": "bill", "arguments": "{\"cents\": \"5\"}"})).await, "5");
+    assert!(
+        answer(&registry, "describe_tool", json!({"name": "bill"}))
+            .await
+            .contains(r#""required":["cents"]"#)
+    );
+    assert_eq!(
+        answer(
+            &registry,
+            "call_tool",
+            json!({"name": "bill", "arguments": "{\"cents\": \"5\"}"})
+        )
+        .await,
+        "5"
+    );
     assert_eq!(
         answer(&registry, "call_tool", json!({"name": "bill"})).await,
         "Missing cents. Expected an integer of at least 0. Example: cents=1"
     );
-    assert_eq!(registry.call("bill", json!({})).await.unwrap_err().kind(), ErrorKind::UnknownTool);
-    let broken = answer(&registry, "call_tool", json!({"name": "bill", "arguments": "{\"token\": \"hunter2\""})).await;
-    assert!(broken.starts_with("Invalid arguments \"...\". Expected an object"), "{broken}");
-    let read_only: Vec<_> =
-        registry.catalog().tools().iter().map(|tool| (tool.name(), tool.hints().read_only)).collect();
-    assert_eq!(read_only, [("call_tool", None), ("describe_tool", Some(true)), ("search_tools", Some(true))]);
+    assert_eq!(
+        registry.call("bill", json!({})).await.unwrap_err().kind(),
+        ErrorKind::UnknownTool
+    );
+    let broken = answer(
+        &registry,
+        "call_tool",
+        json!({"name": "bill", "arguments": "{\"token\": \"hunter2\""}),
+    )
+    .await;
+    assert!(
+        broken.starts_with("Invalid arguments \"...\". Expected an object"),
+        "{broken}"
+    );
+    let read_only: Vec<_> = registry
+        .catalog()
+        .tools()
+        .iter()
+        .map(|tool| (tool.name(), tool.hints().read_only))
+        .collect();
+    assert_eq!(
+        read_only,
+        [
+            ("call_tool", None),
+            ("describe_tool", Some(true)),
+            ("search_tools", Some(true))
+        ]
+    );
 }
 
 #[tokio::test]
 async fn a_hidden_tool_stays_hidden() {
     let (registry, stranger) = (on_demand(), Caller::anonymous());
-    assert!(registry.prompt(&Caller::owner()).contains("### money\n1 tool."));
+    assert!(
+        registry
+            .prompt(&Caller::owner())
+            .contains("### money\n1 tool.")
+    );
     let mut seen = registry.instructions(&stranger);
     for (name, arguments) in [
         ("search_tools", json!({"query": "refund order"})),
@@ -90,6 +136,14 @@ async fn a_hidden_tool_stays_hidden() {
             .await
             .map_or_else(|error| error.to_string(), |output| output.text());
     }
-    assert!(!seen.contains("pay_back") && !seen.contains("money"), "{seen}");
-    assert!(registry.call_as(&stranger, "call_tool", json!({"name": "pay_back"})).await.is_err());
+    assert!(
+        !seen.contains("pay_back") && !seen.contains("money"),
+        "{seen}"
+    );
+    assert!(
+        registry
+            .call_as(&stranger, "call_tool", json!({"name": "pay_back"}))
+            .await
+            .is_err()
+    );
 }

@@ -11,7 +11,10 @@ const SEEDS: u64 = 150;
 /// Gives `test` each animal's serialized value, and randomness to go on with.
 fn for_each_sample(mut test: impl FnMut(&Registry, &Animal, &str, &mut Unstructured)) {
     let registry = zoo::registry();
-    for (animal, seed) in ANIMALS.iter().flat_map(|animal| (0..SEEDS).map(move |seed| (animal, seed))) {
+    for (animal, seed) in ANIMALS
+        .iter()
+        .flat_map(|animal| (0..SEEDS).map(move |seed| (animal, seed)))
+    {
         let mut bytes = [0; 256];
         fastrand::Rng::with_seed(seed).fill(&mut bytes);
         let (for_value, rest) = bytes.split_at(seed as usize % 96);
@@ -45,25 +48,44 @@ fn compile(schema: Value, draft: boon::Draft) -> impl Fn(&Value) -> bool {
 fn a_serialized_value_arrives_unchanged_also_when_another_argument_is_repaired() {
     for_each_sample(|registry, animal, json, _| {
         for extra in [json!(1), json!("1")] {
-            let arrived = call(registry, animal.name, &json!({"value": as_sent(json), "_extra": extra}));
-            assert_eq!(arrived.map_err(|error| error.to_string()).as_deref(), Ok(json), "{}", animal.name);
+            let arrived = call(
+                registry,
+                animal.name,
+                &json!({"value": as_sent(json), "_extra": extra}),
+            );
+            assert_eq!(
+                arrived.map_err(|error| error.to_string()).as_deref(),
+                Ok(json),
+                "{}",
+                animal.name
+            );
         }
     });
 }
 
 #[test]
 fn a_refusal_mends_the_call_and_a_repair_is_final() {
-    for_each_sample(|registry, animal, json, u| check_call(registry, animal.name, &json!({"value": spoilt(json, u)})));
+    for_each_sample(|registry, animal, json, u| {
+        check_call(registry, animal.name, &json!({"value": spoilt(json, u)}))
+    });
     let registry = zoo::registry();
-    ANIMALS.iter().for_each(|animal| check_call(&registry, animal.name, &json!({})));
+    ANIMALS
+        .iter()
+        .for_each(|animal| check_call(&registry, animal.name, &json!({})));
 }
 
 #[test]
 fn the_validator_and_the_path_through_repair_agree() {
     for_each_sample(|registry, animal, json, u| {
         let value = spoilt(json, u);
-        let [direct, repaired] = [json!(1), json!("1")]
-            .map(|extra| call(registry, animal.name, &json!({"value": value, "_extra": extra})).ok());
+        let [direct, repaired] = [json!(1), json!("1")].map(|extra| {
+            call(
+                registry,
+                animal.name,
+                &json!({"value": value, "_extra": extra}),
+            )
+            .ok()
+        });
         assert_eq!(direct, repaired, "{}: {value}", animal.name);
     });
 }
@@ -72,18 +94,36 @@ fn the_validator_and_the_path_through_repair_agree() {
 fn what_the_published_schema_allows_is_accepted() {
     let registry = zoo::registry();
     // The test's validator has no lookahead.
-    let exact = ANIMALS.iter().filter(|animal| !animal.is_loosened && animal.name != "exacting");
+    let exact = ANIMALS
+        .iter()
+        .filter(|animal| !animal.is_loosened && animal.name != "exacting");
     let schema = |name| json!(**registry.catalog().get(name).unwrap().input_schema());
-    let published: std::collections::HashMap<_, _> =
-        exact.map(|animal| (animal.name, compile(schema(animal.name), boon::Draft::V2020_12))).collect();
+    let published: std::collections::HashMap<_, _> = exact
+        .map(|animal| {
+            (
+                animal.name,
+                compile(schema(animal.name), boon::Draft::V2020_12),
+            )
+        })
+        .collect();
     let mut allowed = 0;
     for_each_sample(|registry, animal, json, u| {
         let arguments = json!({"value": spoilt(json, u)});
         // The ranges of wide integer types are not published.
-        let is_huge = ["e+30", "18446744073709551615"].iter().any(|huge| arguments.to_string().contains(huge));
-        if !is_huge && published.get(animal.name).is_some_and(|allows| allows(&arguments)) {
+        let is_huge = ["e+30", "18446744073709551615"]
+            .iter()
+            .any(|huge| arguments.to_string().contains(huge));
+        if !is_huge
+            && published
+                .get(animal.name)
+                .is_some_and(|allows| allows(&arguments))
+        {
             allowed += 1;
-            assert!(call(registry, animal.name, &arguments).is_ok(), "{}: {arguments}", animal.name);
+            assert!(
+                call(registry, animal.name, &arguments).is_ok(),
+                "{}: {arguments}",
+                animal.name
+            );
         }
     });
     assert!(allowed > 300, "only {allowed} cases were tried");
@@ -93,14 +133,41 @@ fn what_the_published_schema_allows_is_accepted() {
 fn every_published_schema_is_portable() {
     fn assert_portable(schema: &Value) {
         let keywords = schema.as_object().unwrap();
-        let banned =
-            ["$schema", "title", "$ref", "$defs", "oneOf", "allOf", "const", "not", "prefixItems", "patternProperties"];
-        assert!(banned.iter().all(|key| !keywords.contains_key(*key)), "{schema}");
-        assert!(!schema["type"].is_array() && schema["type"] != "null", "{schema}");
-        assert!(schema["type"] != "array" || keywords.contains_key("items"), "{schema}");
-        assert!(schema["type"] == "string" || !keywords.contains_key("format"), "{schema}");
-        let members = schema["properties"].as_object().into_iter().flat_map(|properties| properties.values());
-        let rest = keywords.get("additionalProperties").filter(|rest| **rest != false);
+        let banned = [
+            "$schema",
+            "title",
+            "$ref",
+            "$defs",
+            "oneOf",
+            "allOf",
+            "const",
+            "not",
+            "prefixItems",
+            "patternProperties",
+        ];
+        assert!(
+            banned.iter().all(|key| !keywords.contains_key(*key)),
+            "{schema}"
+        );
+        assert!(
+            !schema["type"].is_array() && schema["type"] != "null",
+            "{schema}"
+        );
+        assert!(
+            schema["type"] != "array" || keywords.contains_key("items"),
+            "{schema}"
+        );
+        assert!(
+            schema["type"] == "string" || !keywords.contains_key("format"),
+            "{schema}"
+        );
+        let members = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|properties| properties.values());
+        let rest = keywords
+            .get("additionalProperties")
+            .filter(|rest| **rest != false);
         members
             .chain(schema["anyOf"].as_array().into_iter().flatten())
             .chain(keywords.get("items"))
@@ -126,13 +193,31 @@ fn every_published_schema_is_portable() {
 
 #[test]
 fn a_request_is_answered_or_passed_on_however_it_is_damaged_and_cut() {
-    let damage: [&[u8]; 8] =
-        [b"1", b"NaN", b"1e999", br#""\ud83d""#, b"\"\xff\"", br#"{"id":0}"#, br#""},\"id\":0""#, &[b'7'; 300]];
+    let damage: [&[u8]; 8] = [
+        b"1",
+        b"NaN",
+        b"1e999",
+        br#""\ud83d""#,
+        b"\"\xff\"",
+        br#"{"id":0}"#,
+        br#""},\"id\":0""#,
+        &[b'7'; 300],
+    ];
     for seed in 0..500 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let params = [br#""params":{"name":"a","arguments":{"x":"#, *random.choice(&damage).unwrap(), b"}}"].concat();
+        let params = [
+            br#""params":{"name":"a","arguments":{"x":"#,
+            *random.choice(&damage).unwrap(),
+            b"}}",
+        ]
+        .concat();
         let id = format!(r#" "id" : {seed} "#);
-        let mut members = [&params, id.as_bytes(), br#""jsonrpc":"2.0""#, br#""method":"tools/call""#];
+        let mut members = [
+            &params,
+            id.as_bytes(),
+            br#""jsonrpc":"2.0""#,
+            br#""method":"tools/call""#,
+        ];
         random.shuffle(&mut members);
         let line = [&b"\r\n{"[..], &members.join(&b','), b"}\r\n"].concat();
         let screened = screen_lines(line.chunks(random.usize(1..200)), 200);

@@ -9,8 +9,12 @@ use crate::{answer, registry};
 fn assert_cases(cases: &[(&str, &str, &str)]) {
     let registry = zoo::registry();
     let outcome = |name, value| {
-        zoo::call(&registry, name, &json!({"value": serde_json::from_str::<Value>(value).unwrap()}))
-            .unwrap_or_else(|error| error.to_string())
+        zoo::call(
+            &registry,
+            name,
+            &json!({"value": serde_json::from_str::<Value>(value).unwrap()}),
+        )
+        .unwrap_or_else(|error| error.to_string())
     };
     let wrong: Vec<_> = cases
         .iter()
@@ -26,8 +30,16 @@ fn what_has_one_meaning_is_repaired() {
         ("byte", r#"" -7 ""#, "-7"),
         ("byte", "7.0", "7"),
         ("byte", r#""1e2""#, "100"),
-        ("unsigned", r#""18446744073709551615""#, "18446744073709551615"),
-        ("wide", r#""340282366920938463463374607431768211455""#, "340282366920938463463374607431768211455"),
+        (
+            "unsigned",
+            r#""18446744073709551615""#,
+            "18446744073709551615",
+        ),
+        (
+            "wide",
+            r#""340282366920938463463374607431768211455""#,
+            "340282366920938463463374607431768211455",
+        ),
         ("float", r#""0.25""#, "0.25"),
         ("flag", r#""False""#, "false"),
         ("text", "42", r#""42""#),
@@ -35,9 +47,21 @@ fn what_has_one_meaning_is_repaired() {
         ("colour", r#"" red ""#, r#""red""#),
         ("limit", r#""7""#, "7"),
         ("limit", r#""Blue""#, r#""blue""#),
-        ("strict", r#"{"count": null, "any key": "true"}"#, r#"{"count":0,"any key":true}"#),
-        ("holes", r#"" [\"{\\\"x\\\": \\\"1\\\"}\"] ""#, r#"[{"x":1,"y":null}]"#),
-        ("internal", r#"{"kind": "struct", "count": "3", "x": null}"#, r#"{"kind":"Struct","count":3,"note":null}"#),
+        (
+            "strict",
+            r#"{"count": null, "any key": "true"}"#,
+            r#"{"count":0,"any key":true}"#,
+        ),
+        (
+            "holes",
+            r#"" [\"{\\\"x\\\": \\\"1\\\"}\"] ""#,
+            r#"[{"x":1,"y":null}]"#,
+        ),
+        (
+            "internal",
+            r#"{"kind": "struct", "count": "3", "x": null}"#,
+            r#"{"kind":"Struct","count":3,"note":null}"#,
+        ),
         ("untagged", "7.0", "7"),
     ]);
 }
@@ -63,24 +87,56 @@ fn what_is_ambiguous_or_lossy_is_refused() {
         ["exacting", {"huge": 9_007_199_254_740_993_u64, "step": 0.3, "ahead": "Passw0rd"}],
     ]);
     for case in cases.as_array().unwrap() {
-        assert!(zoo::call(&registry, case[0].as_str().unwrap(), &json!({"value": case[1]})).is_err(), "{case}");
+        assert!(
+            zoo::call(
+                &registry,
+                case[0].as_str().unwrap(),
+                &json!({"value": case[1]})
+            )
+            .is_err(),
+            "{case}"
+        );
     }
 }
 
 #[test]
 fn a_refusal_has_the_field_the_expectation_and_an_example() {
     assert_cases(&[
-        ("byte", "300", "Invalid value 300. Expected an integer from -128 to 127. Example: value=1"),
-        ("unsigned", r#""many""#, r#"Invalid value "many". Expected an integer of at least 0. Example: value=1"#),
-        ("not_zero", "0", "Invalid value 0. Expected an integer from -128 to 127, other than 0. Example: value=1"),
-        ("character", r#""ab""#, r#"Invalid value "ab". Expected a string of exactly 1 character. Example: value="t""#),
-        ("colour", r#""gren""#, r#"Invalid value "gren". Expected one of: green, blue, red. Example: value="green""#),
+        (
+            "byte",
+            "300",
+            "Invalid value 300. Expected an integer from -128 to 127. Example: value=1",
+        ),
+        (
+            "unsigned",
+            r#""many""#,
+            r#"Invalid value "many". Expected an integer of at least 0. Example: value=1"#,
+        ),
+        (
+            "not_zero",
+            "0",
+            "Invalid value 0. Expected an integer from -128 to 127, other than 0. Example: value=1",
+        ),
+        (
+            "character",
+            r#""ab""#,
+            r#"Invalid value "ab". Expected a string of exactly 1 character. Example: value="t""#,
+        ),
+        (
+            "colour",
+            r#""gren""#,
+            r#"Invalid value "gren". Expected one of: green, blue, red. Example: value="green""#,
+        ),
         (
             "array",
             "[1]",
             "Invalid value [1]. Expected a list of exactly 3 items, each item being an integer from 0 to 255. Example: value=[1,1,1]",
         ),
-        ("strict", "{}", r#"Missing value["any key"]. Expected true or false. Example: value["any key"]=true"#),
+        (
+            "strict",
+            "{}",
+            r#"Missing value["any key"]. Expected true or false. Example: value["any key"]=true"#,
+        ),
         (
             "strict",
             r#"{"anyKey": "false"}"#,
@@ -116,25 +172,68 @@ fn a_refusal_has_the_field_the_expectation_and_an_example() {
 
 #[test]
 fn hostile_sizes_get_a_short_answer() {
-    let nest = |levels, leaf: Value, wrap: fn(Value) -> Value| (0..levels).fold(leaf, |inner, _| wrap(inner));
+    let nest = |levels, leaf: Value, wrap: fn(Value) -> Value| {
+        (0..levels).fold(leaf, |inner, _| wrap(inner))
+    };
     let registry = zoo::registry();
     let cases = [
-        ("point", (0..10_000).map(|key| (format!("key{key}"), json!(1))).collect(), "More faults follow"),
+        (
+            "point",
+            (0..10_000)
+                .map(|key| (format!("key{key}"), json!(1)))
+                .collect(),
+            "More faults follow",
+        ),
         ("byte", json!("9".repeat(10 << 20)), "999..."),
         ("point", json!({"k".repeat(1 << 20): 1}), "kkk..."),
         ("holes", json!(vec![true; 100_000]), "value[9]"),
-        ("filter", nest(60, json!(0), |inner| json!({"op": "Or", "all": [inner]})), "all[0] 0"),
-        ("filter", nest(200, json!(0), |inner| json!({"op": "Not", "of": inner})), "at most 128 levels"),
-        ("overlap", nest(60, json!(true), |inner| json!({"inner": inner, "right": true})), "too many ways"),
-        ("overlap", nest(60, json!(0), |inner| json!({"inner": inner})), "too many ways"),
+        (
+            "filter",
+            nest(60, json!(0), |inner| json!({"op": "Or", "all": [inner]})),
+            "all[0] 0",
+        ),
+        (
+            "filter",
+            nest(200, json!(0), |inner| json!({"op": "Not", "of": inner})),
+            "at most 128 levels",
+        ),
+        (
+            "overlap",
+            nest(
+                60,
+                json!(true),
+                |inner| json!({"inner": inner, "right": true}),
+            ),
+            "too many ways",
+        ),
+        (
+            "overlap",
+            nest(60, json!(0), |inner| json!({"inner": inner})),
+            "too many ways",
+        ),
         ("holes", json!("[".repeat(100_000)), "Expected a list"),
-        ("tree", nest(12, json!(0), |inner| json!(json!({"name": "a", "next": inner}).to_string())), "next.next 0"),
+        (
+            "tree",
+            nest(12, json!(0), |inner| {
+                json!(json!({"name": "a", "next": inner}).to_string())
+            }),
+            "next.next 0",
+        ),
     ];
     for (name, value, words) in cases {
-        let refusal = zoo::call(&registry, name, &json!({ "value": value })).unwrap_err().to_string();
-        assert!(refusal.len() < 2500 && refusal.contains(words), "{name}: {refusal:.3000}");
+        let refusal = zoo::call(&registry, name, &json!({ "value": value }))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            refusal.len() < 2500 && refusal.contains(words),
+            "{name}: {refusal:.3000}"
+        );
     }
-    let deep = nest(60, json!({"op": "Is", "field": "a"}), |inner| json!({"op": "Or", "all": [inner]}));
+    let deep = nest(
+        60,
+        json!({"op": "Is", "field": "a"}),
+        |inner| json!({"op": "Or", "all": [inner]}),
+    );
     assert!(zoo::call(&registry, "filter", &json!({ "value": deep })).is_ok());
 }
 
@@ -159,24 +258,43 @@ suite::tools_for_tests! {
 #[tokio::test]
 async fn a_key_that_an_earlier_untagged_variant_would_drop_is_refused() {
     let registry = registry(tools!(self));
-    assert_eq!(answer(&registry, "delete", json!({"_target": {"table": "a"}})).await, "Done.");
-    let refusal = answer(&registry, "delete", json!({"_target": {"table": "a", "filter": "b"}})).await;
-    assert!(refusal.starts_with("Unknown argument _target.filter."), "{refusal}");
+    assert_eq!(
+        answer(&registry, "delete", json!({"_target": {"table": "a"}})).await,
+        "Done."
+    );
+    let refusal = answer(
+        &registry,
+        "delete",
+        json!({"_target": {"table": "a", "filter": "b"}}),
+    )
+    .await;
+    assert!(
+        refusal.starts_with("Unknown argument _target.filter."),
+        "{refusal}"
+    );
 }
 
 #[tokio::test]
 async fn a_secret_is_never_repeated() {
-    const END: &str =
-        r#"It is a secret: get the value from the user, and never make one up. Example: token="ASK-THE-USERxx""#;
+    const END: &str = r#"It is a secret: get the value from the user, and never make one up. Example: token="ASK-THE-USERxx""#;
     let registry = registry(tools!(self));
     for (arguments, right) in [
-        (json!({"token": "hunter2"}), format!("Invalid token. Expected a string of at least 14 characters. {END}")),
-        (json!({"tokn": "hunter2-hunter2"}), format!("Unknown argument tokn. Did you mean token? {END}")),
+        (
+            json!({"token": "hunter2"}),
+            format!("Invalid token. Expected a string of at least 14 characters. {END}"),
+        ),
+        (
+            json!({"tokn": "hunter2-hunter2"}),
+            format!("Unknown argument tokn. Did you mean token? {END}"),
+        ),
         (
             json!({"token": "hunter2-hunter2", "step": 1}),
             format!("Invalid token. Expected a token that has not expired. {END}"),
         ),
-        (json!({"token": "hunter2\"hunter2"}), r#"The service said: "<secret>" is wrong."#.into()),
+        (
+            json!({"token": "hunter2\"hunter2"}),
+            r#"The service said: "<secret>" is wrong."#.into(),
+        ),
     ] {
         assert_eq!(answer(&registry, "sign_in", arguments).await, right);
     }

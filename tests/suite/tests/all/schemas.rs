@@ -85,29 +85,54 @@ fn options_become_keywords_and_words() {
 async fn null_is_absent_unless_it_is_nullable() {
     let registry = registry(tools!(self));
     let nulls = json!({"maxPages": null, "type": null, "title": null, "weights": null});
-    assert_eq!(answer(&registry, "options", nulls).await, r#"50 None Some(None) Some({"a": -1.5})"#);
-    assert_eq!(answer(&registry, "options", Value::Null).await, r#"50 None None Some({"a": -1.5})"#);
-    assert!(answer(&registry, "options", json!({"type": ["X"]})).await.ends_with(r#"Example: type[0]="bug""#));
+    assert_eq!(
+        answer(&registry, "options", nulls).await,
+        r#"50 None Some(None) Some({"a": -1.5})"#
+    );
+    assert_eq!(
+        answer(&registry, "options", Value::Null).await,
+        r#"50 None None Some({"a": -1.5})"#
+    );
+    assert!(
+        answer(&registry, "options", json!({"type": ["X"]}))
+            .await
+            .ends_with(r#"Example: type[0]="bug""#)
+    );
 }
 
 #[tokio::test]
 async fn a_flattened_enum_is_one_object_outside_and_exact_inside() {
     let schema = input("flattened");
-    assert_eq!((&schema["required"], schema.get("anyOf")), (&json!(["by"]), None));
+    assert_eq!(
+        (&schema["required"], schema.get("anyOf")),
+        (&json!(["by"]), None)
+    );
     assert_eq!(
         schema["properties"]["by"],
         json!({"type": "string", "enum": ["id", "name"], "description": "- id: Exactly one.\n- name: Perhaps several."})
     );
-    assert_eq!(schema["properties"]["id"]["description"], "Its number. Required, and only allowed, when by is id.");
+    assert_eq!(
+        schema["properties"]["id"]["description"],
+        "Its number. Required, and only allowed, when by is id."
+    );
     let registry = registry(tools!(self));
     assert_eq!(
-        answer(&registry, "flattened", json!({"by": "id", "id": "7", "name": null, "offset": 2})).await,
+        answer(
+            &registry,
+            "flattened",
+            json!({"by": "id", "id": "7", "name": null, "offset": 2})
+        )
+        .await,
         "Id { id: 7 } None 2"
     );
     assert!(
-        answer(&registry, "flattened", json!({"by": "id", "id": 7, "name": "a"}))
-            .await
-            .starts_with("Unknown argument name.")
+        answer(
+            &registry,
+            "flattened",
+            json!({"by": "id", "id": 7, "name": "a"})
+        )
+        .await
+        .starts_with("Unknown argument name.")
     );
 }
 
@@ -115,8 +140,16 @@ async fn a_flattened_enum_is_one_object_outside_and_exact_inside() {
 async fn an_output_schema_keeps_null_and_does_not_require_skipped_fields() {
     let registry = registry(tools!(self));
     let properties = json!({"owner": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "warnings": {"type": "array", "items": {"type": "number"}}});
-    let schema = registry.catalog().get("report").unwrap().output_schema().unwrap();
-    assert_eq!(json!(**schema), json!({"type": "object", "properties": properties, "required": ["owner"]}));
+    let schema = registry
+        .catalog()
+        .get("report")
+        .unwrap()
+        .output_schema()
+        .unwrap();
+    assert_eq!(
+        json!(**schema),
+        json!({"type": "object", "properties": properties, "required": ["owner"]})
+    );
     assert_eq!(
         registry.call("report", json!({})).await.unwrap().structured,
         Some(json!({"owner": null, "warnings": [0.1]}))
@@ -125,7 +158,10 @@ async fn an_output_schema_keeps_null_and_does_not_require_skipped_fields() {
 
 #[test]
 fn awkward_shapes_are_said_in_words() {
-    assert_eq!(zoo_value("colour")["description"], "The value.\n- red: Like blood.");
+    assert_eq!(
+        zoo_value("colour")["description"],
+        "The value.\n- red: Like blood."
+    );
     assert_eq!(
         zoo_value("tuple")["description"],
         "The value. Exactly 2 items. In this order: an integer from 0 to 255; a string."
@@ -134,12 +170,20 @@ fn awkward_shapes_are_said_in_words() {
         zoo_value("integer_keys"),
         json!({"type": "object", "additionalProperties": {"type": "boolean"}, "description": "The value. Each key is an integer."})
     );
-    assert_eq!(zoo_value("unsigned"), json!({"type": "integer", "minimum": 0, "description": "The value."}));
+    assert_eq!(
+        zoo_value("unsigned"),
+        json!({"type": "integer", "minimum": 0, "description": "The value."})
+    );
     assert_eq!(
         zoo_value("formats")["properties"]["id"],
         json!({"type": "string", "format": "uuid", "description": "A UUID."})
     );
     assert_eq!(zoo_value("flat")["anyOf"].as_array().unwrap().len(), 4);
-    let cut_off = zoo_value("tree").pointer(&"/properties/next".repeat(4)).cloned();
-    assert_eq!(cut_off, Some(json!({"type": "object", "description": "Has the same form as the level above."})));
+    let cut_off = zoo_value("tree")
+        .pointer(&"/properties/next".repeat(4))
+        .cloned();
+    assert_eq!(
+        cut_off,
+        Some(json!({"type": "object", "description": "Has the same form as the level above."}))
+    );
 }

@@ -22,13 +22,20 @@ fn post(url: &str, revision: &str, method: &str, mut params: Value) -> RequestBu
         request = params["name"]
             .as_str()
             .into_iter()
-            .fold(request.header("mcp-method", method), |request, name| request.header("mcp-name", name));
+            .fold(request.header("mcp-method", method), |request, name| {
+                request.header("mcp-name", name)
+            });
     }
     request.json(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
 }
 
 fn call(url: &str, revision: &str, name: &str, arguments: Value) -> RequestBuilder {
-    post(url, revision, "tools/call", json!({"name": name, "arguments": arguments}))
+    post(
+        url,
+        revision,
+        "tools/call",
+        json!({"name": name, "arguments": arguments}),
+    )
 }
 
 async fn status(request: RequestBuilder) -> u16 {
@@ -43,9 +50,21 @@ async fn body(request: RequestBuilder) -> String {
 async fn old_and_new_clients_call_without_a_session_and_without_scopes() {
     let (_server, url) = listening("serve --http", &[]).await;
     for revision in [OLD, NEW] {
-        assert!(body(call(&url, revision, "count", Value::Null)).await.contains("nobody"));
-        assert!(body(call(&url, revision, "wipe", json!({}))).await.contains("-32602"));
-        assert!(!body(post(&url, revision, "tools/list", json!({}))).await.contains("wipe"));
+        assert!(
+            body(call(&url, revision, "count", Value::Null))
+                .await
+                .contains("nobody")
+        );
+        assert!(
+            body(call(&url, revision, "wipe", json!({})))
+                .await
+                .contains("-32602")
+        );
+        assert!(
+            !body(post(&url, revision, "tools/list", json!({})))
+                .await
+                .contains("wipe")
+        );
         let stream = body(post(
             &url,
             revision,
@@ -53,12 +72,27 @@ async fn old_and_new_clients_call_without_a_session_and_without_scopes() {
             json!({"name": "test_tool_with_progress", "_meta": {"progressToken": 1}}),
         ))
         .await;
-        assert_eq!(stream.matches("notifications/progress").count(), 3, "{stream}");
-        assert_eq!(status(call(&url, revision, "echo", json!({"text": "x".repeat(4 << 20)}))).await, 413);
+        assert_eq!(
+            stream.matches("notifications/progress").count(),
+            3,
+            "{stream}"
+        );
+        assert_eq!(
+            status(call(
+                &url,
+                revision,
+                "echo",
+                json!({"text": "x".repeat(4 << 20)})
+            ))
+            .await,
+            413
+        );
     }
     let discovered = body(post(&url, NEW, "server/discover", json!({}))).await;
     assert!(
-        discovered.contains("echo") && !discovered.contains("wipe") && discovered.contains(r#""cacheScope":"private""#),
+        discovered.contains("echo")
+            && !discovered.contains("wipe")
+            && discovered.contains(r#""cacheScope":"private""#),
         "{discovered}"
     );
 }
@@ -69,27 +103,44 @@ async fn a_repeated_call_is_answered_and_refused_as_the_first_was() {
     let (_server, url) = listening("serve --http", &[]).await;
     let outcome = async |request: RequestBuilder| {
         let response = request.send().await.unwrap();
-        (response.status(), response.headers().get("content-type").cloned(), response.text().await.unwrap())
+        (
+            response.status(),
+            response.headers().get("content-type").cloned(),
+            response.text().await.unwrap(),
+        )
     };
     for revision in [OLD, NEW] {
-        for (name, arguments) in [("rows", json!({"total": 1})), ("echo", json!({"txt": 1})), ("wipe", json!({}))] {
+        for (name, arguments) in [
+            ("rows", json!({"total": 1})),
+            ("echo", json!({"txt": 1})),
+            ("wipe", json!({})),
+        ] {
             let request = || call(&url, revision, name, arguments.clone());
             assert_eq!(outcome(request()).await, outcome(request()).await);
         }
-        for (header, value) in
-            [("host", "other.example"), ("origin", "https://other.example"), ("mcp-protocol-version", "1999-01-01")]
-        {
+        for (header, value) in [
+            ("host", "other.example"),
+            ("origin", "https://other.example"),
+            ("mcp-protocol-version", "1999-01-01"),
+        ] {
             for _ in 0..2 {
                 assert!(
-                    status(call(&url, revision, "rows", json!({"total": 1})).header(header, value)).await >= 400,
+                    status(call(&url, revision, "rows", json!({"total": 1})).header(header, value))
+                        .await
+                        >= 400,
                     "{header}"
                 );
             }
         }
     }
     let mut under_another_name = call(&url, NEW, "count", json!({})).build().unwrap();
-    under_another_name.headers_mut().insert("mcp-name", "rows".parse().unwrap());
-    assert_eq!(client().execute(under_another_name).await.unwrap().status(), 400);
+    under_another_name
+        .headers_mut()
+        .insert("mcp-name", "rows".parse().unwrap());
+    assert_eq!(
+        client().execute(under_another_name).await.unwrap().status(),
+        400
+    );
 }
 
 /// Keys of `_meta` that differ from call to call do not hide the ones that rmcp judges.
@@ -97,13 +148,27 @@ async fn a_repeated_call_is_answered_and_refused_as_the_first_was() {
 async fn a_remembered_call_keeps_its_progress_and_its_checks() {
     let (_server, url) = listening("serve --http", &[]).await;
     let asking = |name: &str, token: u32| {
-        post(&url, NEW, "tools/call", json!({"name": name, "arguments": {}, "_meta": {"progressToken": token}}))
+        post(
+            &url,
+            NEW,
+            "tools/call",
+            json!({"name": name, "arguments": {}, "_meta": {"progressToken": token}}),
+        )
     };
     let first = body(asking("echo", 1)).await;
     assert_eq!(body(asking("echo", 2)).await, first);
     for _ in 0..2 {
-        assert_eq!(status(call(&url, NEW, "test_tool_with_progress", json!({}))).await, 200);
-        assert_eq!(body(asking("test_tool_with_progress", 3)).await.matches("notifications/progress").count(), 3);
+        assert_eq!(
+            status(call(&url, NEW, "test_tool_with_progress", json!({}))).await,
+            200
+        );
+        assert_eq!(
+            body(asking("test_tool_with_progress", 3))
+                .await
+                .matches("notifications/progress")
+                .count(),
+            3
+        );
     }
     let meta = json!({"progressToken": 4, "io.modelcontextprotocol/protocolVersion": OLD, "io.modelcontextprotocol/clientCapabilities": {}});
     let params = json!({"name": "echo", "arguments": {}, "_meta": meta});
@@ -114,8 +179,13 @@ async fn a_remembered_call_keeps_its_progress_and_its_checks() {
 #[tokio::test]
 async fn a_body_that_is_only_announced_as_too_large_is_refused() {
     let (_server, url) = listening("serve --http", &[]).await;
-    let mut connection = tokio::net::TcpStream::connect(url.split('/').nth(2).unwrap()).await.unwrap();
-    connection.write_all(b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n").await.unwrap();
+    let mut connection = tokio::net::TcpStream::connect(url.split('/').nth(2).unwrap())
+        .await
+        .unwrap();
+    connection
+        .write_all(b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n")
+        .await
+        .unwrap();
     let mut start = [0; 12];
     connection.read_exact(&mut start).await.unwrap();
     assert_eq!(&start, b"HTTP/1.1 413");
@@ -133,17 +203,33 @@ async fn host_origin_and_token_are_checked() {
         ("origin", "https://app.example:8443", 403),
         ("origin", "null", 403),
     ] {
-        assert_eq!(status(echo().bearer_auth("sesame").header(header, value)).await, right, "{value}");
+        assert_eq!(
+            status(echo().bearer_auth("sesame").header(header, value)).await,
+            right,
+            "{value}"
+        );
     }
-    for (value, right) in [("bearer sesame", 200), ("Bearer sesam", 401), ("Basic sesame", 401), ("", 401)] {
-        assert_eq!(status(echo().header("authorization", value)).await, right, "{value}");
+    for (value, right) in [
+        ("bearer sesame", 200),
+        ("Bearer sesam", 401),
+        ("Basic sesame", 401),
+        ("", 401),
+    ] {
+        assert_eq!(
+            status(echo().header("authorization", value)).await,
+            right,
+            "{value}"
+        );
     }
 }
 
 #[tokio::test]
 async fn an_open_door_has_to_be_asked_for() {
     let (code, _, error) = run("serve --http 0.0.0.0:0", &[]).await;
-    assert!(code == 1 && error.contains("--allow-unauthenticated"), "{error}");
+    assert!(
+        code == 1 && error.contains("--allow-unauthenticated"),
+        "{error}"
+    );
     let (code, _, error) = run("serve --http 127.0.0.1:0", &[("TOOLSPEC_BEARER_TOKEN", "")]).await;
     assert!(code == 1 && error.contains("set but empty"), "{error}");
 }
@@ -152,19 +238,37 @@ async fn an_open_door_has_to_be_asked_for() {
 async fn a_hook_makes_the_caller() {
     let http = Http::new().authenticate(|request| {
         let is_boss = request.headers.contains_key("x-boss");
-        async move { is_boss.then(|| Caller::named("boss").with_scopes(["admin"])).ok_or(StatusCode::FORBIDDEN) }
+        async move {
+            is_boss
+                .then(|| Caller::named("boss").with_scopes(["admin"]))
+                .ok_or(StatusCode::FORBIDDEN)
+        }
     });
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/api/mcp", listener.local_addr().unwrap());
-    let registry = Registry::builder(tools!(suite)).state(suite::Counter::default()).build().unwrap();
+    let registry = Registry::builder(tools!(suite))
+        .state(suite::Counter::default())
+        .build()
+        .unwrap();
     tokio::spawn(
-        axum::serve(listener, axum::Router::new().nest_service("/api/mcp", http.service(registry).unwrap()))
-            .into_future(),
+        axum::serve(
+            listener,
+            axum::Router::new().nest_service("/api/mcp", http.service(registry).unwrap()),
+        )
+        .into_future(),
     );
     assert_eq!(status(call(&url, OLD, "wipe", json!({}))).await, 403);
-    assert!(body(call(&url, OLD, "wipe", json!({})).header("x-boss", "")).await.contains("Done."));
+    assert!(
+        body(call(&url, OLD, "wipe", json!({})).header("x-boss", ""))
+            .await
+            .contains("Done.")
+    );
     for answer in ["1 boss", "2 boss"] {
-        assert!(body(call(&url, NEW, "count", json!({})).header("x-boss", "")).await.contains(answer));
+        assert!(
+            body(call(&url, NEW, "count", json!({})).header("x-boss", ""))
+                .await
+                .contains(answer)
+        );
         assert_eq!(status(call(&url, NEW, "count", json!({}))).await, 403);
     }
 }
@@ -180,14 +284,22 @@ async fn a_layer_reports_progress_for_a_tool_that_has_none() {
             }
         })
     });
-    let registry = Registry::builder(tools!(suite)).state(suite::Counter::default()).layer(report).build().unwrap();
+    let registry = Registry::builder(tools!(suite))
+        .state(suite::Counter::default())
+        .layer(report)
+        .build()
+        .unwrap();
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     let router = axum::Router::new().nest_service("/mcp", Http::new().service(registry).unwrap());
     tokio::spawn(axum::serve(listener, router).into_future());
     for token in 0..2 {
         let params = json!({"name": "echo", "arguments": {}, "_meta": {"progressToken": token}});
-        assert!(body(post(&url, NEW, "tools/call", params)).await.contains("queued"));
+        assert!(
+            body(post(&url, NEW, "tools/call", params))
+                .await
+                .contains("queued")
+        );
     }
 }
 

@@ -17,13 +17,19 @@ pub fn fixture(arguments: &str, environment: &[(&str, &str)]) -> Command {
         .env("PATH", env!("PATH"))
         .envs(environment.iter().copied())
         .kill_on_drop(true);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
 /// The exit code, stdout and stderr.
 pub async fn finish(child: Child) -> (i32, String, String) {
-    let output = tokio::time::timeout(PATIENCE, child.wait_with_output()).await.unwrap().unwrap();
+    let output = tokio::time::timeout(PATIENCE, child.wait_with_output())
+        .await
+        .unwrap()
+        .unwrap();
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -37,7 +43,9 @@ pub async fn run(arguments: &str, environment: &[(&str, &str)]) -> (i32, String,
 
 /// Starts a server on a free loopback port, and reads its URL from the log.
 pub async fn listening(arguments: &str, environment: &[(&str, &str)]) -> (Child, String) {
-    let mut child = fixture(&format!("{arguments} 127.0.0.1:0"), environment).spawn().unwrap();
+    let mut child = fixture(&format!("{arguments} 127.0.0.1:0"), environment)
+        .spawn()
+        .unwrap();
     let mut log = BufReader::new(child.stderr.as_mut().unwrap()).lines();
     loop {
         let line = log.next_line().await.unwrap().expect("the server ended");
@@ -48,7 +56,10 @@ pub async fn listening(arguments: &str, environment: &[(&str, &str)]) -> (Child,
 }
 
 pub async fn terminate(child: &Child) {
-    let status = Command::new("sh").arg("-c").arg(format!("kill -TERM {}", child.id().unwrap())).status();
+    let status = Command::new("sh")
+        .arg("-c")
+        .arg(format!("kill -TERM {}", child.id().unwrap()))
+        .status();
     assert!(status.await.unwrap().success());
 }
 
@@ -87,5 +98,9 @@ impl Gate {
 }
 
 pub fn client() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap()
+    reqwest::Client::builder()
+        .no_proxy()
+        .timeout(PATIENCE)
+        .build()
+        .unwrap()
 }

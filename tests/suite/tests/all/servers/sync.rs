@@ -10,9 +10,16 @@ const CALLBACK: &str = "https://desk.example/jlt/tools";
 
 /// The exit code, all output, and the changes that the platform saw.
 async fn sync(platform: &Platform, flags: &str) -> (i32, String, Vec<Method>) {
-    let (code, stdout, stderr) =
-        run(format!("webhook sync --callback-url {CALLBACK} {flags}").trim(), &platform.environment()).await;
-    (code, stdout + &stderr, std::mem::take(&mut platform.books().changes))
+    let (code, stdout, stderr) = run(
+        format!("webhook sync --callback-url {CALLBACK} {flags}").trim(),
+        &platform.environment(),
+    )
+    .await;
+    (
+        code,
+        stdout + &stderr,
+        std::mem::take(&mut platform.books().changes),
+    )
 }
 
 fn foreign(id: u32, name: &str) -> Value {
@@ -24,14 +31,36 @@ async fn it_converges_through_faults_and_touches_only_its_own() {
     let platform = Platform::start().await;
     platform.books().tools.push(foreign(1, "theirs"));
     let (code, plan, changes) = sync(&platform, "--group hook --dry-run").await;
-    assert!(code == 0 && plan.contains("- create count\n") && changes.is_empty(), "{plan}");
+    assert!(
+        code == 0 && plan.contains("- create count\n") && changes.is_empty(),
+        "{plan}"
+    );
 
-    platform.books().faults.extend([Fault::Refuse(429), Fault::LoseTheAnswer, Fault::Refuse(503)]);
-    assert_eq!(sync(&platform, "--group hook").await.2, vec![Method::POST; 5]);
-    let summary = |tool: &Value| format!("{} {} {}", tool["name"], tool["timeout_sec"], tool["wants_context"]);
+    platform
+        .books()
+        .faults
+        .extend([Fault::Refuse(429), Fault::LoseTheAnswer, Fault::Refuse(503)]);
     assert_eq!(
-        platform.books().tools[1..5].iter().map(summary).collect::<Vec<_>>(),
-        ["\"count\" 30 true", "\"echo\" 30 false", "\"rows\" 30 false", "\"wait\" 60 false"]
+        sync(&platform, "--group hook").await.2,
+        vec![Method::POST; 5]
+    );
+    let summary = |tool: &Value| {
+        format!(
+            "{} {} {}",
+            tool["name"], tool["timeout_sec"], tool["wants_context"]
+        )
+    };
+    assert_eq!(
+        platform.books().tools[1..5]
+            .iter()
+            .map(summary)
+            .collect::<Vec<_>>(),
+        [
+            "\"count\" 30 true",
+            "\"echo\" 30 false",
+            "\"rows\" 30 false",
+            "\"wait\" 60 false"
+        ]
     );
 
     for (flags, right) in [
@@ -50,9 +79,15 @@ async fn it_converges_through_faults_and_touches_only_its_own() {
 #[tokio::test]
 async fn it_can_be_run_again_after_a_refusal() {
     let platform = Platform::start().await;
-    platform.books().faults.extend([Fault::LoseTheAnswer, Fault::Refuse(400)]);
+    platform
+        .books()
+        .faults
+        .extend([Fault::LoseTheAnswer, Fault::Refuse(400)]);
     let (code, output, changes) = sync(&platform, "--group hook").await;
-    assert!(code == 1 && changes.len() == 1 && output.contains("cannot create echo: 400"), "{output}");
+    assert!(
+        code == 1 && changes.len() == 1 && output.contains("cannot create echo: 400"),
+        "{output}"
+    );
     assert_eq!(sync(&platform, "--group hook").await.2.len(), 4);
 }
 
@@ -68,12 +103,33 @@ suite::tools_for_tests! {
 #[tokio::test]
 async fn every_broken_rule_is_listed_before_any_change() {
     let platform = Platform::start().await;
-    platform.books().tools.extend((1..8).map(|id| foreign(id, if id == 1 { "taken" } else { "other" })));
-    let sync = ToolSync::new(toolspec::webhook::Platform::new(&platform.url, TOKEN).unwrap(), CALLBACK);
-    let faults = sync.run(&crate::catalog(tools!(self)), &mut |_| {}).await.unwrap_err().to_string();
-    let words = ["lower-case", "`app_`", "5 to 120", "8 KB", "another callback URL", "--group"];
+    platform
+        .books()
+        .tools
+        .extend((1..8).map(|id| foreign(id, if id == 1 { "taken" } else { "other" })));
+    let sync = ToolSync::new(
+        toolspec::webhook::Platform::new(&platform.url, TOKEN).unwrap(),
+        CALLBACK,
+    );
+    let faults = sync
+        .run(&crate::catalog(tools!(self)), &mut |_| {})
+        .await
+        .unwrap_err()
+        .to_string();
+    let words = [
+        "lower-case",
+        "`app_`",
+        "5 to 120",
+        "8 KB",
+        "another callback URL",
+        "--group",
+    ];
     assert!(
-        faults.lines().count() == words.len() && faults.lines().zip(words).all(|(fault, words)| fault.contains(words)),
+        faults.lines().count() == words.len()
+            && faults
+                .lines()
+                .zip(words)
+                .all(|(fault, words)| fault.contains(words)),
         "{faults}"
     );
     assert!(platform.books().changes.is_empty());
@@ -85,7 +141,10 @@ async fn an_unknown_list_stops_it() {
     for list in [json!({"items": []}), json!([{"name": "no id"}])] {
         platform.books().list = Some(list);
         let (code, output, changes) = sync(&platform, "--group hook").await;
-        assert!(code == 1 && changes.is_empty() && output.contains("tool list is not"), "{output}");
+        assert!(
+            code == 1 && changes.is_empty() && output.contains("tool list is not"),
+            "{output}"
+        );
     }
 }
 
@@ -94,11 +153,17 @@ async fn the_token_is_neither_printed_nor_sent_in_the_clear() {
     let platform = Platform::start().await;
     let (code, _, error) = run(
         &format!("webhook sync --callback-url {CALLBACK}"),
-        &[("JLT_APP_TOKEN", "wrong-one"), ("JLT_BASE_URL", &platform.url)],
+        &[
+            ("JLT_APP_TOKEN", "wrong-one"),
+            ("JLT_BASE_URL", &platform.url),
+        ],
     )
     .await;
     assert!(
-        code == 1 && error.contains("401") && error.contains("Bearer <secret>") && !error.contains("wrong-one"),
+        code == 1
+            && error.contains("401")
+            && error.contains("Bearer <secret>")
+            && !error.contains("wrong-one"),
         "{error}"
     );
     // Only constructed: nothing is sent.

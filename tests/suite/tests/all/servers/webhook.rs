@@ -11,7 +11,10 @@ use super::platform::{Fault, Platform, SECRET, TOKEN};
 use super::process::{Gate, client, finish, listening, run, terminate, until};
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs()
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap()
+        .as_secs()
 }
 
 fn sign(secret: &str, timestamp: u64, body: &str) -> Vec<u8> {
@@ -24,14 +27,26 @@ fn sign(secret: &str, timestamp: u64, body: &str) -> Vec<u8> {
 }
 
 async fn post(url: &str, timestamp: u64, signature: &str, body: &str) -> (u16, Value) {
-    let request = client().post(url).header("x-jlt-timestamp", timestamp).header("x-jlt-signature", signature);
+    let request = client()
+        .post(url)
+        .header("x-jlt-timestamp", timestamp)
+        .header("x-jlt-signature", signature);
     let response = request.body(body.to_owned()).send().await.unwrap();
-    (response.status().as_u16(), response.json().await.unwrap_or_default())
+    (
+        response.status().as_u16(),
+        response.json().await.unwrap_or_default(),
+    )
 }
 
 async fn deliver(url: &str, body: impl ToString) -> (u16, Value) {
     let (timestamp, body) = (now(), body.to_string());
-    post(url, timestamp, &hex::encode(sign(SECRET, timestamp, &body)), &body).await
+    post(
+        url,
+        timestamp,
+        &hex::encode(sign(SECRET, timestamp, &body)),
+        &body,
+    )
+    .await
 }
 
 fn call(id: &str, tool: &str, arguments: Value) -> Value {
@@ -45,9 +60,14 @@ suite::tools_for_tests! {
 }
 
 async fn mount(webhook: Webhook) -> (Endpoint, String) {
-    let registry = Registry::builder(tools!(self, suite)).state(suite::Counter::default()).build().unwrap();
-    let (endpoint, listener) =
-        (webhook.start(registry).await.unwrap(), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let registry = Registry::builder(tools!(self, suite))
+        .state(suite::Counter::default())
+        .build()
+        .unwrap();
+    let (endpoint, listener) = (
+        webhook.start(registry).await.unwrap(),
+        tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(),
+    );
     let url = format!("http://{}/jlt/tools", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, endpoint.router()).into_future());
     (endpoint, url)
@@ -61,7 +81,8 @@ fn hasty(platform: &Platform) -> Webhook {
 
 #[tokio::test]
 async fn only_a_fresh_and_right_signature_gets_in() {
-    let (_, url) = mount(Webhook::new(SECRET).on_event(async |event| json!(event.kind).to_string())).await;
+    let (_, url) =
+        mount(Webhook::new(SECRET).on_event(async |event| json!(event.kind).to_string())).await;
     let body = r#"{"type": "url_verification", "challenge": "挑战"}"#;
     for (secret, timestamp, status) in [
         (SECRET, now(), 200),
@@ -72,14 +93,24 @@ async fn only_a_fresh_and_right_signature_gets_in() {
         ("other", now(), 401),
     ] {
         let signature = sign(secret, timestamp, body);
-        for encoded in [hex::encode(&signature), hex::encode_upper(&signature), BASE64_STANDARD.encode(&signature)] {
+        for encoded in [
+            hex::encode(&signature),
+            hex::encode_upper(&signature),
+            BASE64_STANDARD.encode(&signature),
+        ] {
             let (got, answer) = post(&url, timestamp, &encoded, body).await;
-            assert_eq!((got, answer["challenge"] == "挑战"), (status, status == 200));
+            assert_eq!(
+                (got, answer["challenge"] == "挑战"),
+                (status, status == 200)
+            );
         }
     }
     assert_eq!(post(&url, now(), "", "not json").await.0, 401);
     assert_eq!(deliver(&url, "x".repeat((1 << 20) + 1)).await.0, 413);
-    assert_eq!(deliver(&url, json!({"type": "member_joined"})).await, (200, json!("member_joined")));
+    assert_eq!(
+        deliver(&url, json!({"type": "member_joined"})).await,
+        (200, json!("member_joined"))
+    );
     let (code, _, error) = run("webhook serve --addr 127.0.0.1:0", &[]).await;
     assert!(code == 1 && error.contains("JLT_APP_SECRET"), "{error}");
 }
@@ -88,10 +119,25 @@ async fn only_a_fresh_and_right_signature_gets_in() {
 async fn the_user_and_the_history_reach_the_context_and_errors_reach_the_model() {
     let (_server, url) = listening("webhook serve --addr", &[("JLT_APP_SECRET", SECRET)]).await;
     let with_history = r#"{"type": "tool_call", "call_id": 1, "tool": "app_my__desk__count", "user_id": 7, "context": [{"role": "user", "content": "hi \ud83d"}]}"#;
-    assert!(deliver(&url, with_history).await.1.as_str().unwrap().starts_with("1 7 [\"hi \u{fffd}"));
+    assert!(
+        deliver(&url, with_history)
+            .await
+            .1
+            .as_str()
+            .unwrap()
+            .starts_with("1 7 [\"hi \u{fffd}")
+    );
     let refusal = "Missing total. Expected an integer of at least 0. Example: total=1";
-    assert_eq!(deliver(&url, call("2", "rows", json!({}))).await, (200, json!({ "error": refusal })));
-    assert!(deliver(&url, call("3", "wipe", json!({}))).await.1["error"].as_str().unwrap().starts_with("Unknown tool"));
+    assert_eq!(
+        deliver(&url, call("2", "rows", json!({}))).await,
+        (200, json!({ "error": refusal }))
+    );
+    assert!(
+        deliver(&url, call("3", "wipe", json!({}))).await.1["error"]
+            .as_str()
+            .unwrap()
+            .starts_with("Unknown tool")
+    );
     let mut by_boss = call("4", "wipe", json!({}));
     by_boss["user_id"] = "boss".into();
     assert_eq!(deliver(&url, by_boss).await.1, "Done.");
@@ -99,17 +145,33 @@ async fn the_user_and_the_history_reach_the_context_and_errors_reach_the_model()
 
 /// The endpoints share a record with room for two calls.
 async fn assert_runs_once(urls: &[&str]) {
-    let answers = join_all(urls.iter().cycle().take(16).map(|url| deliver(url, call("a", "count", json!({}))))).await;
+    let answers = join_all(
+        urls.iter()
+            .cycle()
+            .take(16)
+            .map(|url| deliver(url, call("a", "count", json!({})))),
+    )
+    .await;
     assert_eq!(answers, vec![(200, json!("1 u_7 []")); 16]);
     let gate = Gate::new();
-    let slow = join_all(urls.iter().cycle().take(4).map(|url| deliver(url, call("b", "wait", gate.arguments()))));
+    let slow = join_all(
+        urls.iter()
+            .cycle()
+            .take(4)
+            .map(|url| deliver(url, call("b", "wait", gate.arguments()))),
+    );
     let (answers, ()) = tokio::join!(slow, async {
         gate.noted("started").await;
         gate.open();
     });
     assert_eq!(answers, vec![(200, json!("waited")); 4]);
     assert_eq!(deliver(urls[0], call("c", "count", json!({}))).await.0, 503);
-    assert_eq!(deliver(urls[urls.len() - 1], call("a", "echo", json!({}))).await.1, "1 u_7 []");
+    assert_eq!(
+        deliver(urls[urls.len() - 1], call("a", "echo", json!({})))
+            .await
+            .1,
+        "1 u_7 []"
+    );
 }
 
 #[tokio::test]
@@ -124,19 +186,36 @@ async fn replicas_share_the_record_in_redis_and_refuse_without_it() {
     let socket = folder.path().join("redis.sock");
     let mut redis = tokio::process::Command::new("redis-server");
     let mut redis = redis
-        .args(["--port", "0", "--save", "", "--loglevel", "warning", "--unixsocket"])
+        .args([
+            "--port",
+            "0",
+            "--save",
+            "",
+            "--loglevel",
+            "warning",
+            "--unixsocket",
+        ])
         .arg(&socket)
         .kill_on_drop(true)
         .spawn()
         .unwrap();
     until(|| socket.exists()).await;
     let replica = async || {
-        mount(Webhook::new(SECRET).redis(format!("redis+unix://{}", socket.display())).max_recorded_calls(2)).await.1
+        mount(
+            Webhook::new(SECRET)
+                .redis(format!("redis+unix://{}", socket.display()))
+                .max_recorded_calls(2),
+        )
+        .await
+        .1
     };
     let urls = [replica().await, replica().await];
     assert_runs_once(&[&urls[0], &urls[1]]).await;
     redis.kill().await.unwrap();
-    assert_eq!(deliver(&urls[0], call("a", "count", json!({}))).await.0, 503);
+    assert_eq!(
+        deliver(&urls[0], call("a", "count", json!({}))).await.0,
+        503
+    );
 }
 
 #[tokio::test]
@@ -151,20 +230,52 @@ async fn a_large_result_is_cut_at_item_and_character_boundaries() {
         );
         answer["result"].take()
     };
-    let page = cut("page", json!({"rows": vec![json!({"id": 1, "name": "行\""}); 9000], "total": 9000})).await;
+    let page = cut(
+        "page",
+        json!({"rows": vec![json!({"id": 1, "name": "行\""}); 9000], "total": 9000}),
+    )
+    .await;
     assert!(
         page["total"] == 9000
-            && page["rows"].as_array().unwrap().iter().all(|row| *row == json!({"id": 1, "name": "行\""}))
+            && page["rows"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|row| *row == json!({"id": 1, "name": "行\""}))
     );
     let text = "😀\n\u{1}".repeat(9000);
-    assert!(text.starts_with(cut("text", json!([{ "text": text }, 2])).await[0]["text"].as_str().unwrap()));
-    cut("keys", (0..9000).map(|key| (format!("key{key}"), json!(key))).collect()).await;
+    assert!(
+        text.starts_with(
+            cut("text", json!([{ "text": text }, 2])).await[0]["text"]
+                .as_str()
+                .unwrap()
+        )
+    );
+    cut(
+        "keys",
+        (0..9000)
+            .map(|key| (format!("key{key}"), json!(key)))
+            .collect(),
+    )
+    .await;
     assert_eq!(
-        deliver(&url, call("fits", "mirror", json!({"value": "x".repeat(31_998)}))).await.1.as_str().map(str::len),
+        deliver(
+            &url,
+            call("fits", "mirror", json!({"value": "x".repeat(31_998)}))
+        )
+        .await
+        .1
+        .as_str()
+        .map(str::len),
         Some(31_998)
     );
     assert_eq!(
-        deliver(&url, call("mimic", "mirror", json!({"value": {"jlt_async": true}}))).await.1,
+        deliver(
+            &url,
+            call("mimic", "mirror", json!({"value": {"jlt_async": true}}))
+        )
+        .await
+        .1,
         json!({"result": {"jlt_async": true}})
     );
 }
@@ -172,7 +283,10 @@ async fn a_large_result_is_cut_at_item_and_character_boundaries() {
 #[tokio::test]
 async fn a_slow_result_is_posted_once_through_faults() {
     let (platform, gate) = (Platform::start().await, Gate::new());
-    platform.books().faults.extend([404, 429, 503].map(Fault::Refuse));
+    platform
+        .books()
+        .faults
+        .extend([404, 429, 503].map(Fault::Refuse));
     let (endpoint, url) = mount(hasty(&platform)).await;
     for _ in 0..2 {
         assert_eq!(
@@ -182,7 +296,10 @@ async fn a_slow_result_is_posted_once_through_faults() {
     }
     gate.open();
     endpoint.drain().await;
-    assert_eq!(platform.books().results, [json!({"call_id": "a", "result": "waited"})]);
+    assert_eq!(
+        platform.books().results,
+        [json!({"call_id": "a", "result": "waited"})]
+    );
 }
 
 #[tokio::test]
@@ -194,7 +311,10 @@ async fn a_dropped_connection_cancels_nothing() {
     }
     deliver(&url, call("b", "wait", json!({"ms": 100}))).await;
     gate.open();
-    assert_eq!(deliver(&url, call("a", "wait", json!({}))).await.1, "waited");
+    assert_eq!(
+        deliver(&url, call("a", "wait", json!({}))).await.1,
+        "waited"
+    );
     assert!(!gate.has("cancelled"));
 }
 
@@ -203,16 +323,35 @@ async fn sigterm_waits_for_results_and_giving_up_is_logged() {
     let (platform, gate) = (Platform::start().await, Gate::new());
     platform.books().faults.push_back(Fault::Refuse(403));
     let (server, url) = listening("webhook serve --addr", &platform.environment()).await;
-    let answers = join_all(["first", "second"].map(|id| deliver(&url, call(id, "wait", gate.arguments())))).await;
-    assert!(answers.iter().all(|(_, answer)| answer["jlt_async"] == true));
+    let answers =
+        join_all(["first", "second"].map(|id| deliver(&url, call(id, "wait", gate.arguments()))))
+            .await;
+    assert!(
+        answers
+            .iter()
+            .all(|(_, answer)| answer["jlt_async"] == true)
+    );
     terminate(&server).await;
     while client().get(&url).send().await.is_ok() {}
     gate.open();
     let (code, _, log) = finish(server).await;
-    let delivered: Vec<_> = platform.books().results.iter().map(|result| result["call_id"].clone()).collect();
-    let lost = if delivered == ["first"] { "second" } else { "first" };
+    let delivered: Vec<_> = platform
+        .books()
+        .results
+        .iter()
+        .map(|result| result["call_id"].clone())
+        .collect();
+    let lost = if delivered == ["first"] {
+        "second"
+    } else {
+        "first"
+    };
     assert!(
-        code == 0 && delivered.len() == 1 && log.lines().any(|line| line.contains("gave up") && line.contains(lost)),
+        code == 0
+            && delivered.len() == 1
+            && log
+                .lines()
+                .any(|line| line.contains("gave up") && line.contains(lost)),
         "{log}"
     );
 }
