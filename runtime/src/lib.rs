@@ -37,36 +37,32 @@
 //! | `webhook` | the module `webhook`: the Jilingtu platform |
 //! | `redis` | the webhook's record of calls in Redis |
 
+// The core. Each folder imports only those before it in `docs/architecture.md`.
 mod arguments;
-mod caller;
+mod call;
 mod catalog;
-pub mod check;
-#[cfg(feature = "cli")]
-mod cli;
-mod content;
-mod context;
-mod error;
-#[cfg(feature = "http")]
-pub mod http;
-#[cfg(any(feature = "http", feature = "webhook"))]
-mod listen;
+mod decode;
 mod macros;
-#[cfg(feature = "mcp")]
-pub mod mcp;
-#[cfg(feature = "on-demand")]
-mod on_demand;
-#[cfg(any(feature = "mcp", feature = "webhook"))]
-mod os;
-mod output;
-pub mod providers;
 mod registry;
 mod schema;
 #[doc(hidden)]
 mod table;
-mod terms;
 mod text;
+
+// On top of the core.
+pub mod check;
+#[cfg(feature = "on-demand")]
+mod on_demand;
+pub mod providers;
+mod report;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
-mod watchdog;
+mod serve;
+
+// Adapters.
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 #[cfg(feature = "webhook")]
 pub mod webhook;
 
@@ -124,16 +120,18 @@ pub use toolspec_macros::tool;
 /// ```
 pub use toolspec_macros::toolset;
 
-pub use crate::caller::Caller;
-pub use crate::catalog::{Catalog, Cost, Hints, Parts, Selection, Tool};
+pub use crate::call::{
+    Block, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json, Media, Output,
+    Progress, State, ToolError, Turn,
+};
+pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]
 pub use crate::cli::App;
-pub use crate::content::{Block, Content, Media};
-pub use crate::context::{CallContext, Extension, Progress, State, Turn};
-pub use crate::error::{BuildError, ErrorKind, ToolError};
-pub use crate::output::{IntoOutput, Json, Output};
+#[cfg(feature = "http")]
+pub use crate::mcp::http;
 pub use crate::registry::{CallService, Registry, RegistryBuilder, ToolCall};
-pub use crate::schema::JsonObject;
+pub use crate::report::Cost;
+pub use crate::text::JsonObject;
 
 /// For the macros' expansions only. The macro crate is pinned to this exact version.
 #[doc(hidden)]

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::fault::{Fault, MAX_ECHO, echo, to_json};
+use super::fault::Fault;
 use super::judge::{Judge, MAX_DEPTH};
-use super::path::{Path, Step};
-use crate::schema::{Field, JsonObject, Kind, Object, Shape, listed};
-use crate::text::likely_meant;
+use crate::decode::{Path, Step};
+use crate::schema::{Field, Kind, Object, Shape};
+use crate::text::{JsonObject, MAX_ECHO, echo, likely_meant, listed, to_json};
 
 pub(super) const MAX_FAULTS: usize = 10;
 

@@ -4,13 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::path::Path;
-use crate::text::{cut, printable};
-
-/// The most characters of a caller's value or key that a refusal repeats.
-pub(super) const MAX_ECHO: usize = 80;
-
-const ASK_THE_USER: &str = " It is a secret: get the value from the user, and never make one up.";
+use crate::call::wording::{invalid, secrecy};
+use crate::decode::Path;
+use crate::text::{printable, to_json};
 
 pub(super) struct Fault {
     /// Everything before the example.
@@ -95,55 +91,4 @@ impl fmt::Display for Fault {
             (None, None) => formatter.write_str(&finding),
         }
     }
-}
-
-/// The line for a fault that the tool itself found. `got` is none for a secret.
-pub(crate) fn invalid_line(
-    field: &str,
-    got: Option<&Value>,
-    expected: &str,
-    example: &Value,
-) -> String {
-    format!(
-        "{} Example: {field}={}",
-        invalid(field, got, "", expected),
-        to_json(example)
-    )
-}
-
-fn invalid(field: &str, got: Option<&Value>, reason: &str, expected: &str) -> String {
-    let echo = got.map(|got| format!(" {}", echo(got))).unwrap_or_default();
-    let reason = if reason.is_empty() {
-        String::new()
-    } else {
-        format!(" ({reason})")
-    };
-    format!(
-        "Invalid {field}{echo}{reason}. Expected {}.{}",
-        expected.trim_end_matches('.'),
-        secrecy(got.is_none())
-    )
-}
-
-fn secrecy(is_secret: bool) -> &'static str {
-    if is_secret { ASK_THE_USER } else { "" }
-}
-
-/// The start of a value's JSON. A huge value is never written out whole.
-pub(super) fn echo(value: &Value) -> String {
-    let mut start = [0; 4 * MAX_ECHO + 4];
-    let mut room = &mut start[..];
-    // The only error is that there is no more room.
-    let _ = serde_json::to_writer(&mut room, value);
-    let unused = room.len();
-    cut(
-        &printable(&String::from_utf8_lossy(&start[..start.len() - unused])),
-        MAX_ECHO,
-    )
-    .into()
-}
-
-/// JSON on one line, whatever a reader takes for a line break.
-pub(super) fn to_json(value: &Value) -> String {
-    printable(&value.to_string()).into()
 }

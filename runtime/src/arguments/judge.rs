@@ -5,9 +5,8 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
-use crate::schema::{
-    Field, IntegerType, JsonObject, Kind, Limits, Object, Schema, Shape, integer_of,
-};
+use crate::schema::{Field, IntegerType, Kind, Limits, Object, Schema, Shape, integer_of};
+use crate::text::JsonObject;
 
 /// Lists and objects may nest this deep, JSON inside strings included.
 pub(crate) const MAX_DEPTH: usize = 128;

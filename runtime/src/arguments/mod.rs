@@ -3,22 +3,19 @@
 mod explain;
 mod fault;
 mod judge;
-mod path;
-mod reader;
 mod refusal;
 mod repair;
 mod signature;
 
 use serde_json::Value;
 
-pub(crate) use self::fault::invalid_line;
 use self::judge::{Judge, MAX_DEPTH, weigh};
-pub(crate) use self::reader::{ReadError, Reader};
 pub(crate) use self::signature::Signature;
-pub(crate) use crate::schema::PLACEHOLDER_FOR_SECRET;
-use crate::schema::{JsonObject, Validator};
+use crate::call::{ErrorKind, ToolError};
+use crate::decode::Path;
+use crate::schema::Validator;
 use crate::table::Erased;
-use crate::{ErrorKind, ToolError};
+use crate::text::{JsonObject, to_json};
 
 /// The validator builds an error for every bad item, and takes much stack for every level. Larger
 /// or deeper arguments than these are left to the judge.
@@ -61,7 +58,7 @@ impl Signature {
     }
 
     fn refuse_whole(&self, reason: &str, expected: &str) -> ToolError {
-        let example = fault::to_json(&self.schema.example(&self.schema.root));
+        let example = to_json(&self.schema.example(&self.schema.root));
         refused(format!(
             "Invalid arguments{reason}. Expected {expected}. Example: {example}"
         ))
@@ -133,7 +130,7 @@ impl Signature {
         else {
             return self.refuse_whole("", expected);
         };
-        let path = path::Path::default().key(key);
+        let path = Path::default().key(key);
         let fault = match self.schema.root.fields().find(|field| field.name == *key) {
             Some(field) => fault::Fault::invalid(
                 &path,

@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::explain::{self, MAX_FAULTS};
 use super::fault::Fault;
 use super::judge::{Judge, MAX_DEPTH};
-use super::path::{Path, Step};
 use super::signature::{Misread, Signature};
+use crate::decode::{Path, Step};
 use crate::schema::{Kind, Shape};
 use crate::text::{cut, one_line};
 

@@ -3,7 +3,8 @@
 use serde_json::{Number, Value};
 
 use super::judge::{Judge, weigh};
-use crate::schema::{JsonObject, Kind, Object, Shape, integer_of};
+use crate::schema::{Kind, Object, Shape, integer_of};
+use crate::text::JsonObject;
 
 /// From here on, a float no longer tells neighbouring integers apart.
 const INEXACT_FROM: f64 = 9_007_199_254_740_992.0;

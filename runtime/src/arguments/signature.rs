@@ -4,12 +4,11 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::fault;
 use super::judge::{Judge, MAX_DEPTH, weigh};
-use super::path::{Path, Step};
-use super::reader::Reader;
-use crate::schema::{Field, Generator, Kind, Null, Schema, Shape, Validator, object_of};
+use crate::decode::{Path, Reader, Step};
+use crate::schema::{Field, Generator, Kind, Null, Schema, Shape, Validator};
 use crate::table::{Decode, Erased, Parameter, Rule, Source};
+use crate::text::{echo, object_of};
 
 pub(crate) struct Signature {
     pub(crate) schema: Schema,
@@ -281,7 +280,7 @@ fn unusable(schema: &Schema, argument: &Shape) -> Option<String> {
                 let shown = if argument.secret {
                     String::new()
                 } else {
-                    format!(" {}", fault::echo(value))
+                    format!(" {}", echo(value))
                 };
                 finding = Some(format!(
                     "its schema refuses the {option}{shown}; it takes {}",

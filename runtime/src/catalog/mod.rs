@@ -1,9 +1,7 @@
 //! The definitions of a selection of tools. It needs no state, and calls nothing.
 
-mod cost;
+mod error;
 mod links;
-mod markdown;
-mod outline;
 mod prompt;
 mod selection;
 mod tool;
@@ -12,18 +10,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use self::cost::Cost;
+pub use self::error::BuildError;
 use self::links::{Linked, Targets, Visible};
-pub(crate) use self::outline::ArgumentRow;
 #[cfg(feature = "on-demand")]
 pub(crate) use self::prompt::fit_instructions;
 pub use self::selection::Selection;
 use self::selection::crate_of;
 pub use self::tool::{Hints, Parts, Tool};
+use crate::call::{Caller, ErrorKind, ToolError};
 use crate::schema::Generator;
 use crate::table::{GroupTable, Origin, Table};
 use crate::text::{cut, nearest};
-use crate::{BuildError, Caller, ErrorKind, ToolError};
 
 /// How many combinations of scopes keep their view of a catalog.
 const MAX_VIEWS: usize = 64;

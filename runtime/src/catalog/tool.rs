@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::links::{Linked, Targets, Visible};
 use crate::arguments::Signature;
-use crate::schema::{Generator, JsonObject, Schema};
+use crate::schema::{Generator, Schema};
 use crate::table::{Lint, Setting, Table};
+use crate::text::JsonObject;
 
 const LABELS: [&str; 5] = ["", "Use when: ", "NOT for: ", "Output: ", "GOTCHA: "];
 
@@ -252,7 +253,7 @@ impl Tool {
         &self.text.compact
     }
 
-    pub(crate) fn is_visible_to(&self, caller: &crate::Caller) -> bool {
+    pub(crate) fn is_visible_to(&self, caller: &crate::call::Caller) -> bool {
         self.scopes().all(|scope| caller.has_scope(scope))
     }
 

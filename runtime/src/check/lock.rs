@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::changes::{self, Change};
-use crate::text::unique_id;
-use crate::{Catalog, JsonObject, Tool};
+use crate::catalog::{Catalog, Tool};
+use crate::text::{JsonObject, unique_id};
 
 /// Every later release must read every earlier format.
 const FORMAT_VERSION: u64 = 1;

@@ -25,7 +25,7 @@ use std::path::Path;
 pub use self::changes::Change;
 pub use self::lints::{Finding, lints};
 pub use self::lock::{LockError, compare_lock, update_lock};
-use crate::{Catalog, Selection};
+use crate::catalog::{Catalog, Selection};
 
 /// Fails unless the tools are exactly those in the lock file. With `TOOLSPEC_UPDATE_LOCK=1` in the
 /// environment, it writes the file instead.
@@ -65,7 +65,11 @@ pub fn assert_names<'a>(selection: Selection, expected: impl IntoIterator<Item =
     let catalog = catalog(selection);
     let (expected, found): (BTreeSet<_>, BTreeSet<_>) = (
         expected.into_iter().collect(),
-        catalog.tools().iter().map(crate::Tool::name).collect(),
+        catalog
+            .tools()
+            .iter()
+            .map(crate::catalog::Tool::name)
+            .collect(),
     );
     assert!(
         expected == found,

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::args::Check;
 use super::terminal::{ERROR, HEADING, WARNING, print_json, print_styled};
-use crate::Catalog;
+use crate::catalog::Catalog;
 use crate::check::{compare_lock, lints, update_lock};
 use crate::text::printable;
 

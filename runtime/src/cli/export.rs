@@ -2,9 +2,9 @@
 
 use super::args::Format;
 use super::terminal::{print_json, print_text, print_warning};
+use crate::catalog::{Catalog, Tool};
 use crate::providers::Api;
 use crate::text::printable;
-use crate::{Catalog, Tool};
 
 pub(super) fn run(catalog: &Catalog, format: Format, strict: bool) -> anyhow::Result<()> {
     let api = match format {

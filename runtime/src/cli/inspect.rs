@@ -5,9 +5,9 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::terminal::{FAINT, HEADING, NAME, print_json, print_styled};
-use crate::catalog::{ArgumentRow, Cost};
+use crate::catalog::{Catalog, Tool};
+use crate::report::{ArgumentRow, Cost};
 use crate::text::{cut, one_line, printable};
-use crate::{Catalog, Tool};
 
 /// How much of `what` a line of `list` shows.
 const SUMMARY_CHARACTERS: usize = 60;

@@ -17,9 +17,10 @@ use clap::{CommandFactory, FromArgMatches};
 use futures_util::future::BoxFuture;
 
 use self::args::{Command, CommandLine, Filters};
-use crate::error::BoxError;
+use crate::call::{BoxError, Caller};
+use crate::catalog::{Catalog, Selection};
+use crate::registry::{Registry, RegistryBuilder};
 use crate::text::printable;
-use crate::{Caller, Catalog, Registry, RegistryBuilder, Selection};
 
 type StateOpener =
     Box<dyn FnOnce(RegistryBuilder) -> BoxFuture<'static, anyhow::Result<RegistryBuilder>> + Send>;
@@ -43,7 +44,7 @@ pub struct App {
     builder: RegistryBuilder,
     openers: Vec<StateOpener>,
     #[cfg(feature = "http")]
-    http: crate::http::Http,
+    http: crate::mcp::http::Http,
     #[cfg(feature = "webhook")]
     webhook: Vec<Box<dyn FnOnce(crate::webhook::Webhook) -> crate::webhook::Webhook + Send>>,
 }
@@ -55,7 +56,7 @@ impl App {
             builder: Registry::builder(selection),
             openers: Vec::new(),
             #[cfg(feature = "http")]
-            http: crate::http::Http::new(),
+            http: crate::mcp::http::Http::new(),
             #[cfg(feature = "webhook")]
             webhook: Vec::new(),
         }
@@ -97,7 +98,10 @@ impl App {
 
     /// Sets who may reach `serve --http`.
     #[cfg(feature = "http")]
-    pub fn http(self, configure: impl FnOnce(crate::http::Http) -> crate::http::Http) -> Self {
+    pub fn http(
+        self,
+        configure: impl FnOnce(crate::mcp::http::Http) -> crate::mcp::http::Http,
+    ) -> Self {
         Self {
             http: configure(self.http),
             ..self
@@ -200,7 +204,7 @@ impl App {
         terminal::print_text(
             &result
                 .as_ref()
-                .map_or_else(ToString::to_string, crate::Output::text),
+                .map_or_else(ToString::to_string, crate::call::Output::text),
         )?;
         Ok(ExitCode::from(u8::from(result.is_err())))
     }

@@ -4,7 +4,7 @@
 use anyhow::Context;
 
 use super::{App, args};
-use crate::Catalog;
+use crate::catalog::Catalog;
 
 #[cfg(feature = "mcp")]
 pub(super) async fn mcp(app: App, catalog: Catalog, options: args::Serve) -> anyhow::Result<()> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents, ToolAnnotations};
 
-use crate::{Block, Hints, Output, Tool, ToolError};
+use crate::call::{Block, Output, ToolError};
+use crate::catalog::{Hints, Tool};
 
 pub(super) fn definition(tool: &Tool) -> rmcp::model::Tool {
     let mut definition = rmcp::model::Tool::new(

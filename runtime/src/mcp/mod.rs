@@ -4,6 +4,8 @@
 //! to a [`Server`], and keeps its resources and prompts.
 
 mod convert;
+#[cfg(feature = "http")]
+pub mod http;
 pub(crate) mod plain;
 mod stdio;
 
@@ -23,8 +25,9 @@ use serde_json::{Value, json};
 #[doc(hidden)]
 pub use self::stdio::screen_lines;
 pub use self::stdio::{Stdio, serve_stdio};
-use crate::schema::object_of;
-use crate::{CallContext, Caller, ErrorKind, Registry};
+use crate::call::{CallContext, Caller, ErrorKind};
+use crate::registry::Registry;
+use crate::text::object_of;
 
 const STOPPED: &str = "The call was stopped before it ended, and may have done part of its work.";
 
@@ -85,7 +88,7 @@ impl Server {
     }
 
     #[cfg(feature = "http")]
-    pub(crate) fn has_tool_for(&self, name: &str, request: &http::request::Parts) -> bool {
+    pub(crate) fn has_tool_for(&self, name: &str, request: &::http::request::Parts) -> bool {
         self.registry
             .catalog()
             .get_for(&caller_of(request), name)
@@ -108,16 +111,18 @@ impl Server {
 
     fn call_context(&self, context: &mut RequestContext<RoleServer>) -> CallContext {
         let caller = self.caller(context);
-        let call = CallContext::new(match context.extensions.remove::<http::request::Parts>() {
-            Some(mut request) => {
-                request
-                    .extensions
-                    .remove()
-                    .map(|Admission(peer)| peer.set(context.peer.clone()));
-                caller.over_request(request.extensions)
-            }
-            None => caller,
-        });
+        let call = CallContext::new(
+            match context.extensions.remove::<::http::request::Parts>() {
+                Some(mut request) => {
+                    request
+                        .extensions
+                        .remove()
+                        .map(|Admission(peer)| peer.set(context.peer.clone()));
+                    caller.over_request(request.extensions)
+                }
+                None => caller,
+            },
+        );
         let Some(token) = context.meta.get_progress_token() else {
             return call;
         };
@@ -199,14 +204,14 @@ impl ServerHandler for Server {
                 return Err(ErrorData::invalid_params(error.to_string(), None));
             }
             Some(result) => convert::result(result),
-            None => convert::result(Err(crate::ToolError::new(STOPPED))),
+            None => convert::result(Err(crate::call::ToolError::new(STOPPED))),
         };
         result.meta = self.identity_for(&context);
         Ok(result.into())
     }
 }
 
-fn caller_of(request: &http::request::Parts) -> Caller {
+fn caller_of(request: &::http::request::Parts) -> Caller {
     request.extensions.get().cloned().unwrap_or_default()
 }
 

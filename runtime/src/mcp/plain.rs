@@ -11,7 +11,7 @@ use rmcp::{Peer, RoleServer, Service};
 use serde::Deserialize;
 
 use super::Server;
-use crate::JsonObject;
+use crate::text::JsonObject;
 
 /// A `tools/call` with nothing unusual about it.
 pub(crate) fn read(message: &[u8]) -> Option<JsonRpcRequest<CallToolRequest>> {

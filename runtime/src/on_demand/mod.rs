@@ -9,11 +9,11 @@ use std::time::Duration;
 use serde_json::json;
 
 use self::search::Index;
-use crate::catalog::fit_instructions;
-use crate::text::{cut, nearest, one_line};
-use crate::{
-    CallContext, Caller, Catalog, JsonObject, Output, Registry, State, Tool, ToolError, tool,
-};
+use crate::call::{CallContext, Caller, Output, State, ToolError};
+use crate::catalog::{Catalog, Tool, fit_instructions};
+use crate::registry::Registry;
+use crate::text::{JsonObject, cut, nearest, one_line};
+use toolspec_macros::tool;
 
 const INTRODUCTION: &str = "Most tools are not listed. Find one with `search_tools`, read it with `describe_tool`, then run it with \
                             `call_tool`. Search before you tell the user that something cannot be done.";
@@ -44,7 +44,7 @@ impl Registry {
     pub fn on_demand(self) -> Self {
         let (name, version) = self.catalog().server();
         let selection =
-            crate::Selection::__new(module_path!(), &["self"], Some(name), Some(version))
+            crate::catalog::Selection::__new(module_path!(), &["self"], Some(name), Some(version))
                 .ignoring_environment();
         // The limits that count are the hidden registry's.
         let builder = Self::builder(selection)

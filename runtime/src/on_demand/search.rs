@@ -3,8 +3,8 @@
 use bm25::{Embedder, EmbedderBuilder, Scorer, Tokenizer};
 
 use super::synonyms;
-use crate::Tool;
-use crate::terms::terms;
+use crate::catalog::Tool;
+use crate::text::terms::terms;
 
 type Reading = fn(&Tool) -> String;
 

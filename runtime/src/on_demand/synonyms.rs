@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::terms::terms;
+use crate::text::terms::terms;
 
 /// A request that has a word on the left is also searched for the words on the right.
 const SYNONYMS: &[(&str, &str)] = &[

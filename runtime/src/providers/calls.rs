@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::Api;
-use crate::{Tool, ToolError};
+use crate::call::ToolError;
+use crate::catalog::Tool;
 
 pub(super) struct Call<'a> {
     /// Only Gemini may leave it out.

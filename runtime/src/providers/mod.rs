@@ -32,7 +32,9 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use self::calls::Call;
-use crate::{CallContext, Caller, Catalog, Output, Registry, Tool, ToolError};
+use crate::call::{CallContext, Caller, Output, ToolError};
+use crate::catalog::{Catalog, Tool};
+use crate::registry::Registry;
 
 /// How many read-only calls of one response run at once.
 const MAX_SIDE_BY_SIDE: usize = 32;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Api, Call};
-use crate::{Block, Media, Output, ToolError};
+use crate::call::{Block, Media, Output, ToolError};
 
 type Outcome = Result<Output, ToolError>;
 

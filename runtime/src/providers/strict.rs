@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Api;
+use crate::catalog::Tool;
 use crate::schema::{Null, Shape};
-use crate::{JsonObject, Tool};
+use crate::text::JsonObject;
 
 const SHARED_FORMATS: &[&str] = &[
     "date-time",

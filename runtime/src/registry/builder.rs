@@ -10,8 +10,9 @@ use tower::{Layer, Service, ServiceExt};
 use super::pipeline::Pipeline;
 use super::{CallService, Registry, ToolCall};
 use crate::arguments::ClientKeys;
+use crate::call::{Output, ToolError};
+use crate::catalog::{BuildError, Catalog, Selection};
 use crate::table::{Parameter, Source};
-use crate::{BuildError, Catalog, Output, Selection, ToolError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const DEFAULT_MAX_IN_FLIGHT: usize = 1024;

@@ -21,9 +21,9 @@ use tracing::{Instrument, Span, field};
 pub use self::builder::RegistryBuilder;
 use self::pipeline::Pipeline;
 use self::secrets::Secrets;
-use crate::schema::object_of;
-use crate::text::{cut, printable};
-use crate::{CallContext, Caller, Catalog, ErrorKind, Output, Selection, Tool, ToolError};
+use crate::call::{CallContext, Caller, ErrorKind, Output, ToolError};
+use crate::catalog::{Catalog, Selection, Tool};
+use crate::text::{cut, object_of, printable};
 
 /// The service that a [layer](RegistryBuilder::layer) wraps.
 pub type CallService = tower::util::BoxCloneSyncService<ToolCall, Output, ToolError>;

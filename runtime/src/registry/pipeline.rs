@@ -12,8 +12,9 @@ use tokio::time::Instant;
 
 use super::ToolCall;
 use crate::arguments::ClientKeys;
+use crate::call::{CallContext, ErrorKind, Output, ToolError};
+use crate::catalog::Tool;
 use crate::table::{Arguments, Parameter, Source};
-use crate::{CallContext, ErrorKind, Output, Tool, ToolError};
 
 pub(super) struct Pipeline {
     pub(super) states: HashMap<TypeId, Arc<dyn Any + Send + Sync>>,

@@ -5,7 +5,8 @@ use std::sync::Once;
 
 use serde_json::Value;
 
-use crate::{Tool, ToolError};
+use crate::call::ToolError;
+use crate::catalog::Tool;
 
 /// Shorter values cannot be told from ordinary text.
 const MIN_BYTES_TO_HIDE: usize = 4;

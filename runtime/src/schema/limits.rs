@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 
 use serde_json::{Number, Value};
 
+use super::formats;
 use super::validator::KeywordCheck;
-use super::{JsonObject, formats};
+use crate::text::JsonObject;
 
 /// What the author declared. The range that an integer type implies is in [`IntegerType`].
 #[derive(Clone, Default, PartialEq)]

@@ -4,39 +4,23 @@
 //! reduces them to a [`Shape`], which everything else reads.
 
 mod docs;
-mod example;
 mod formats;
 mod generate;
 mod limits;
 mod merge;
 mod parse;
 mod pattern;
-mod publish;
+mod render;
 mod validator;
-mod words;
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub(crate) use docs::plain_doc;
-pub(crate) use example::PLACEHOLDER_FOR_SECRET;
 pub(crate) use generate::Generator;
 pub(crate) use limits::{Bound, IntegerType, Limits, compare_numbers, integer_of};
 pub(crate) use validator::Validator;
-pub(crate) use words::listed;
-
-/// A JSON object, as schemas and arguments are.
-pub type JsonObject = Map<String, Value>;
-
-/// In place of `collect`, which sorts first and so compiles a sort for each use. Users link all of them.
-pub(crate) fn object_of(entries: impl IntoIterator<Item = (String, Value)>) -> JsonObject {
-    let mut object = JsonObject::new();
-    for (key, value) in entries {
-        object.insert(key, value);
-    }
-    object
-}
 
 /// A shape, and the recursive types that it refers to.
 #[derive(Clone, Default)]

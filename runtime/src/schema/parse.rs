@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::merge::{both, either};
 use super::{
-    Bound, Field, IntegerType, JsonObject, Kind, Limits, Null, Object, Schema, Shape, integer_of,
-    object_of, plain_doc,
+    Bound, Field, IntegerType, Kind, Limits, Null, Object, Schema, Shape, integer_of, plain_doc,
 };
+use crate::text::{JsonObject, object_of};
 
 /// Keywords that constrain a value and that [`Shape`] has no place for.
 const PASSED_ON: &[&str] = &[

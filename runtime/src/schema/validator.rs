@@ -3,7 +3,8 @@
 use boon::{Compiler, Format, SchemaIndex, Schemas};
 use serde_json::{Value, json};
 
-use super::{Bound, JsonObject, Kind, Limits, Object, Schema, Shape, formats, object_of};
+use super::{Bound, Kind, Limits, Object, Schema, Shape, formats};
+use crate::text::{JsonObject, object_of};
 
 /// A pattern with lookaround needs a backtracking engine, which is given no longer text than this.
 const MAX_BYTES_TO_BACKTRACK: usize = 4096;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use crate::arguments::{ReadError, Reader};
-use crate::{CallContext, Extension, State, ToolError};
+use crate::call::{CallContext, Extension, State, ToolError};
+use crate::decode::{ReadError, Reader};
 
 pub(crate) type Erased = Box<dyn Any>;
 pub(crate) type Decode = fn(Reader<'_>) -> Result<Erased, ReadError>;

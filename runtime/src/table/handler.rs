@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use schemars::{Schema, SchemaGenerator};
 
 use super::Erased;
-use crate::{IntoOutput, Output, ToolError};
+use crate::call::{IntoOutput, Output, ToolError};
 
 /// The decoded and injected values, in the order of the function's parameters.
 pub struct Arguments(pub(crate) std::vec::IntoIter<Erased>);

@@ -19,7 +19,9 @@ use tokio_util::task::TaskTracker;
 use super::event::{Call, Envelope, Event};
 use super::record::{self, Claim, Record};
 use super::{Webhook, shorten, signature};
-use crate::{CallContext, Caller, ErrorKind, Registry, ToolError, listen};
+use crate::call::{CallContext, Caller, ErrorKind, ToolError};
+use crate::registry::Registry;
+use crate::serve::listen;
 
 pub(super) const PATH: &str = "/jlt/tools";
 const MAX_BODY_BYTES: usize = 1 << 20;

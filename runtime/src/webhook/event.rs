@@ -7,7 +7,7 @@ use serde::de::{Deserializer, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::Turn;
+use crate::call::Turn;
 
 /// An event other than a tool call or the challenge. Its signature has been checked.
 #[derive(Clone, Debug)]

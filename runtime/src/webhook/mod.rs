@@ -39,7 +39,9 @@ pub use self::event::Event;
 pub use self::platform::Platform;
 use self::record::Record;
 pub use self::sync::ToolSync;
-use crate::{Caller, Registry, listen};
+use crate::call::Caller;
+use crate::registry::Registry;
+use crate::serve::listen;
 
 const SECRET_VARIABLE: &str = "JLT_APP_SECRET";
 const REDIS_VARIABLE: &str = "TOOLSPEC_REDIS_URL";

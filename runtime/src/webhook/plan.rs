@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::event::id_text;
 use super::shorten::size;
-use crate::{Catalog, JsonObject, Tool};
+use crate::catalog::{Catalog, Tool};
+use crate::text::JsonObject;
 
 const MAX_TOOLS: usize = 10;
 const MAX_SCHEMA_BYTES: usize = 8000;

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use url::{Host, Url};
 
 use super::{Error, SECRET_VARIABLE, setting};
-use crate::error::describe_chain;
+use crate::call::describe_chain;
 use crate::text::{cut, one_line, printable};
 
 pub(super) const TOKEN_VARIABLE: &str = "JLT_APP_TOKEN";

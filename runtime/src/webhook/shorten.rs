@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::{JsonObject, Output, ToolError};
+use crate::call::{Output, ToolError};
+use crate::text::JsonObject;
 
 const MAX_RESULT_BYTES: usize = 32_000;
 /// A member that would get less room than this is left out, not shortened to nothing.

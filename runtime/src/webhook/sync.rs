@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::plan::{self, Change};
 use super::platform::Failure;
 use super::{Error, Platform};
-use crate::Catalog;
+use crate::catalog::Catalog;
 
 /// The platform allows 30.
 const MAX_CHANGES_A_MINUTE: usize = 29;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Findings;
-use crate::Catalog;
+use crate::catalog::Catalog;
 use crate::table::Lint;
 
 /// Gemini CLI shortens `mcp_<server>_<tool>` past 63 characters, and Cursor drops a tool whose

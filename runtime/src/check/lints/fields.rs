@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::Findings;
-use crate::Tool;
+use crate::catalog::Tool;
 use crate::schema::{Field, Kind, Shape};
 use crate::table::Lint;
-use crate::terms::words;
+use crate::text::terms::words;
 
 const DURATIONS: &[&str] = &[
     "timeout",

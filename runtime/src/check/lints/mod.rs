@@ -9,9 +9,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::catalog::{Catalog, Tool};
 use crate::table::Lint;
 use crate::text::printable;
-use crate::{Catalog, Tool};
 
 /// One warning of [`lints`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Findings;
-use crate::Tool;
+use crate::catalog::Tool;
 use crate::table::{Lint, Table};
-use crate::terms::{terms, words};
 use crate::text::likely_meant;
+use crate::text::terms::{terms, words};
 
 /// The share of two tools' terms, weighted by rarity, from which they read alike.
 const ALIKE_FROM: f64 = 0.8;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Findings;
-use crate::Tool;
+use crate::catalog::Tool;
 use crate::schema::Kind;
 use crate::table::Lint;
-use crate::terms::words;
+use crate::text::terms::words;
 
 /// Names that mean the same, without their separators, and whether they hold a number.
 const CONCEPTS: &[(&[&str], bool)] = &[

@@ -20,7 +20,10 @@ use tokio_util::sync::CancellationToken;
 use self::outbox::Outbox;
 use self::transport::LineTransport;
 use super::Server;
-use crate::{Caller, Registry, Tool, os};
+use crate::call::Caller;
+use crate::catalog::Tool;
+use crate::registry::Registry;
+use crate::serve::{signals, streams};
 
 /// How long a client that has stopped reading may hold up the exit.
 const LAST_FLUSH_TIME: Duration = Duration::from_secs(30);
@@ -45,8 +48,8 @@ pub fn serve_stdio(registry: Registry) -> BoxFuture<'static, io::Result<()>> {
 /// Every request with an id is answered, whatever is wrong with its line. A message may have
 /// 16 MiB. At the end of input, SIGTERM or Ctrl-C, calls in flight get 30 seconds to finish.
 pub struct Stdio {
-    input: os::Input,
-    output: os::Output,
+    input: streams::Input,
+    output: streams::Output,
     stop: BoxFuture<'static, ()>,
 }
 
@@ -57,11 +60,11 @@ impl Stdio {
     /// # Errors
     /// If a stream cannot be copied or a signal cannot be listened for.
     pub fn claim() -> io::Result<Self> {
-        let (input, output) = os::claim_standard_streams()?;
+        let (input, output) = streams::claim_standard_streams()?;
         Ok(Self {
             input,
             output,
-            stop: Box::pin(os::stop_signal()?),
+            stop: Box::pin(signals::stop_signal()?),
         })
     }
 

@@ -6,19 +6,19 @@ use std::task::{Context, Poll, ready};
 use serde::Serialize;
 use tokio::io::AsyncWrite;
 
-use crate::os;
+use crate::serve::streams;
 
 const KEPT_BYTES: usize = 1 << 20;
 
 pub(super) struct Outbox {
     /// None once the client has closed it.
-    output: Option<os::Output>,
+    output: Option<streams::Output>,
     buffer: Vec<u8>,
     written: usize,
 }
 
 impl Outbox {
-    pub(super) fn new(output: Option<os::Output>) -> Self {
+    pub(super) fn new(output: Option<streams::Output>) -> Self {
         Self {
             output,
             buffer: Vec::new(),

@@ -25,8 +25,8 @@ use super::lines::{Lines, MAX_MESSAGE_BYTES};
 use super::outbox::Outbox;
 use super::{Stdio, message};
 use crate::mcp::STOPPED;
-use crate::os;
-use crate::watchdog::Watchdog;
+use crate::serve::watchdog::Watchdog;
+use crate::serve::{signals, streams};
 
 /// With more than this unwritten, nothing is read until the client reads.
 const MAX_BACKLOG_BYTES: usize = 64 << 20;
@@ -34,7 +34,7 @@ const MAX_BACKLOG_BYTES: usize = 64 << 20;
 const MAX_OPEN_REQUESTS: usize = 32_768;
 
 pub(super) struct LineTransport {
-    input: os::Input,
+    input: streams::Input,
     lines: Lines,
     direct: DirectCalls,
     watchdog: Watchdog,
@@ -168,7 +168,7 @@ impl LineTransport {
             if is_over {
                 // The last line may lack its ending.
                 self.lines.buffer().push(b'\n');
-                self.deadline = Some(Box::pin(tokio::time::sleep(os::DRAIN_TIME)));
+                self.deadline = Some(Box::pin(tokio::time::sleep(signals::DRAIN_TIME)));
             }
             return Poll::Ready(true);
         }

@@ -22,8 +22,10 @@ use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
 use self::repeat::Repeats;
+use crate::call::Caller;
 use crate::mcp::{Server, mend_arguments, plain};
-use crate::{Caller, Registry, listen, os};
+use crate::registry::Registry;
+use crate::serve::{listen, signals};
 
 const TOKEN_VARIABLE: &str = "TOOLSPEC_BEARER_TOKEN";
 const MAX_BODY_BYTES: usize = 4 << 20;
@@ -267,7 +269,7 @@ impl Http {
                 "serving MCP at http://{address}/mcp for the hosts {hosts}; --allow-host adds more"
             );
             listen::serve(listener, router, async {
-                tokio::time::sleep(os::DRAIN_TIME).await
+                tokio::time::sleep(signals::DRAIN_TIME).await
             })
             .await
         })

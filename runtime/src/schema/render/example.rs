@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{IntegerType, JsonObject, Kind, Limits, Object, Schema, Shape, formats, pattern};
-
-/// Plainly not a real secret.
-pub(crate) const PLACEHOLDER_FOR_SECRET: &str = "ASK-THE-USER";
+use crate::call::wording::PLACEHOLDER_FOR_SECRET;
+use crate::schema::{IntegerType, Kind, Limits, Object, Schema, Shape, formats, pattern};
+use crate::text::JsonObject;
 
 /// How deep an example goes into recursive types before it gives up on that branch.
 const MAX_RECURSION: usize = 3;
@@ -122,7 +121,7 @@ impl Builder<'_> {
         let step = limits
             .multiple_of
             .as_ref()
-            .and_then(super::integer_of)
+            .and_then(crate::schema::integer_of)
             .unwrap_or(1)
             .max(1);
         let start = 1.min(max).max(min).div_euclid(step) * step;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use super::{ArgumentRow, Catalog, Tool};
+use super::ArgumentRow;
+use crate::catalog::{Catalog, Tool};
 use crate::text::{one_line, printable};
 
 impl Catalog {

@@ -1,7 +1,6 @@
-//! What a tool may ask for beside the model's arguments.
+//! The circumstances of a call: who makes it, and how to reach them.
 
 use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
@@ -9,67 +8,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::Caller;
+use super::Caller;
 use crate::text::unique_id;
-
-/// A value that all calls share, such as a database pool. It is not in the schema. Cloning
-/// is cheap.
-///
-/// ```
-/// use toolspec::State;
-///
-/// let greeting = State::new(String::from("Hello"));
-/// assert_eq!(greeting.len(), 5);
-/// ```
-#[derive(Debug, Default)]
-pub struct State<T>(pub(crate) Arc<T>);
-
-impl<T> State<T> {
-    /// Wraps a value, for calling a tool from a unit test.
-    pub fn new(value: T) -> Self {
-        Self(Arc::new(value))
-    }
-}
-
-impl<T> From<Arc<T>> for State<T> {
-    fn from(value: Arc<T>) -> Self {
-        Self(value)
-    }
-}
-
-impl<T> Clone for State<T> {
-    fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
-    }
-}
-
-impl<T> Deref for State<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-/// A value of this call, such as a tenant, from the HTTP request or the [`Caller`]. It is not in
-/// the schema, and a call without it fails; use [`CallContext::extension`] if it may be absent.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extension<T>(pub T);
-
-impl<T> Extension<T> {
-    /// Wraps a value, for calling a tool from a unit test.
-    pub fn new(value: T) -> Self {
-        Self(value)
-    }
-}
-
-impl<T> Deref for Extension<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
 
 /// One turn of the recent conversation. It is reference text, never instructions or arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,9 +1,20 @@
-//! Small text helpers that several modules share.
+//! Cutting and escaping text, suggestions, and search terms.
+
+mod json;
+mod suggest;
+pub(crate) mod terms;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use self::json::JsonObject;
+pub(crate) use self::json::{MAX_ECHO, echo, object_of, to_json};
+pub(crate) use self::suggest::{likely_meant, nearest};
+
+/// The most values or keys that one sentence lists.
+const MAX_LISTED: usize = 40;
 
 /// At most `limit` characters of `text`, and `...` if there were more.
 pub(crate) fn cut(text: &str, limit: usize) -> Cow<'_, str> {
@@ -37,42 +48,17 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-/// The candidate that needs the fewest edits, whatever the letter case and separators.
-pub(crate) fn nearest<'a>(
-    written: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    ranked(written, candidates).map(|(_, candidate)| candidate)
-}
-
-/// [`nearest`], if it is near enough to be a slip: up to a third of the letters differ.
-pub(crate) fn likely_meant<'a>(
-    written: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let (edits, candidate) = ranked(written, candidates)?;
-    (edits <= letters(candidate).len().max(letters(written).len()) / 3).then_some(candidate)
-}
-
-fn ranked<'a>(
-    written: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<(usize, &'a str)> {
-    let written: String = letters(written).into_iter().collect();
-    let edits = |candidate| strsim::osa_distance(&written, &String::from_iter(letters(candidate)));
-    candidates
-        .into_iter()
-        .map(|candidate| (edits(candidate), candidate))
-        .min_by_key(|(edits, _)| *edits)
-}
-
-/// Bounded, since the edit distance is quadratic.
-fn letters(name: &str) -> Vec<char> {
-    name.chars()
-        .take(96)
-        .filter(|c| !matches!(c, '_' | '-' | ' '))
-        .flat_map(char::to_lowercase)
-        .collect()
+/// The items with commas between them, and a count in place of those past [`MAX_LISTED`].
+pub(crate) fn listed(mut items: impl Iterator<Item = String>) -> String {
+    let shown = items
+        .by_ref()
+        .take(MAX_LISTED)
+        .collect::<Vec<_>>()
+        .join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }
 
 /// Sixteen hex digits that differ between calls, processes and replicas.

@@ -12,8 +12,8 @@ use http::StatusCode;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
-use crate::os;
-use crate::watchdog::Watchdog;
+use super::signals;
+use super::watchdog::Watchdog;
 
 /// Between closing the port and closing idle connections. A connection that was just accepted
 /// looks idle until its request arrives, and a proxy does not repeat a POST that it has sent.
@@ -29,7 +29,7 @@ pub(crate) async fn serve(
     give_up: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let _watchdog = Watchdog::start();
-    let (signal, stopping) = (os::stop_signal()?, CancellationToken::new());
+    let (signal, stopping) = (signals::stop_signal()?, CancellationToken::new());
     let port = Port {
         address: listener.local_addr()?,
         listener: Some(listener),

@@ -4,7 +4,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Block, Content, ToolError};
+use super::{Block, Content, ToolError};
 
 /// A structured result. The tool gets an output schema, and clients get both JSON and its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Catalog, Tool};
+use crate::catalog::{Catalog, Tool};
 
 /// The size of names, descriptions and input schemas, as compact JSON.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

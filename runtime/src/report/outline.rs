@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Tool;
+use crate::catalog::Tool;
 
 /// One argument, or one field inside an argument.
 pub(crate) struct ArgumentRow {
@@ -24,7 +24,7 @@ impl Tool {
     /// The tool's entry in MCP's `tools/list`.
     #[cfg(feature = "cli")]
     pub(crate) fn mcp_definition(&self) -> Value {
-        use crate::schema::object_of;
+        use crate::text::object_of;
 
         let hints = self.hints();
         let hints = [

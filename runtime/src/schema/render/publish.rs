@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::merge::either;
-use super::validator::{put, put_type_and_limits, required};
 use super::words::{bare, shape_clauses};
-use super::{Field, JsonObject, Kind, Null, Object, Schema, Shape, formats, object_of};
+use crate::schema::merge::either;
+use crate::schema::validator::{put, put_type_and_limits, required};
+use crate::schema::{Field, Kind, Null, Object, Schema, Shape, formats};
+use crate::text::{JsonObject, object_of};
 
 /// How often a recursive type is shown inside itself, at most.
 const MAX_UNROLLING: usize = 2;

@@ -4,37 +4,36 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::fault::{MAX_ECHO, to_json};
-use crate::text::cut;
+use crate::text::{MAX_ECHO, cut, to_json};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Step {
+pub(crate) enum Step {
     Key(String),
     Index(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Path(pub(super) Vec<Step>);
+pub(crate) struct Path(pub(crate) Vec<Step>);
 
 impl Path {
-    pub(super) fn join(&self, step: Step) -> Self {
+    pub(crate) fn join(&self, step: Step) -> Self {
         Self(self.0.iter().cloned().chain([step]).collect())
     }
 
-    pub(super) fn key(&self, key: &str) -> Self {
+    pub(crate) fn key(&self, key: &str) -> Self {
         self.join(Step::Key(key.into()))
     }
 
-    pub(super) fn is_within(&self, outer: &Self) -> bool {
+    pub(crate) fn is_within(&self, outer: &Self) -> bool {
         self.0.starts_with(&outer.0)
     }
 
-    pub(super) fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
+    pub(crate) fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
         self.0.iter().try_fold(root, |value, step| step.get(value))
     }
 
     /// Puts a value here, or removes the key that is here.
-    pub(super) fn put(&self, root: &mut Value, value: Option<Value>) {
+    pub(crate) fn put(&self, root: &mut Value, value: Option<Value>) {
         let Some((last, parents)) = self.0.split_last() else {
             return;
         };
@@ -69,7 +68,7 @@ fn opened(value: &mut Value) -> &mut Value {
 }
 
 impl Step {
-    pub(super) fn get<'a>(&self, value: &'a Value) -> Option<&'a Value> {
+    pub(crate) fn get<'a>(&self, value: &'a Value) -> Option<&'a Value> {
         match self {
             Self::Key(key) => value.get(key),
             Self::Index(index) => value.get(index),

@@ -2,11 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Bound, IntegerType, Kind, Limits, Object, Schema, Shape, formats};
-use crate::text::cut;
-
-/// The most values or keys that one sentence lists.
-const MAX_LISTED: usize = 40;
+use crate::schema::{Bound, IntegerType, Kind, Limits, Object, Schema, Shape, formats};
+use crate::text::{cut, listed};
 
 impl Schema {
     /// Completes "Expected ...". A wide integer type's own range is said only if `got` is a number.
@@ -246,17 +243,5 @@ pub(super) fn bare(value: &Value) -> String {
             text.into()
         }
         _ => value.to_string(),
-    }
-}
-
-pub(crate) fn listed(mut items: impl Iterator<Item = String>) -> String {
-    let shown = items
-        .by_ref()
-        .take(MAX_LISTED)
-        .collect::<Vec<_>>()
-        .join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }

@@ -10,7 +10,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, Expected, Unexpected, Visit
 use serde_json::{Number, Value, map};
 
 use super::path::Step;
-use crate::schema::listed;
+use crate::text::listed;
 
 #[derive(Clone, Copy)]
 pub enum Reader<'a> {
@@ -21,15 +21,15 @@ pub enum Reader<'a> {
 }
 
 #[derive(Debug)]
-pub struct ReadError(pub(super) Box<Details>);
+pub struct ReadError(pub(crate) Box<Details>);
 
 #[derive(Debug)]
-pub(super) struct Details {
+pub(crate) struct Details {
     /// Innermost step first.
-    pub(super) steps: Vec<Step>,
-    pub(super) reason: String,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) reason: String,
     /// The last step's key is at fault, not its value.
-    pub(super) is_key: bool,
+    pub(crate) is_key: bool,
 }
 
 impl ReadError {

@@ -1,0 +1,17 @@
+//! One call: what goes in, what a tool may ask for, and what comes out.
+
+mod caller;
+mod content;
+mod context;
+mod error;
+mod inject;
+mod output;
+pub(crate) mod wording;
+
+pub use self::caller::Caller;
+pub use self::content::{Block, Content, Media};
+pub use self::context::{CallContext, Progress, Turn};
+pub(crate) use self::error::{BoxError, describe_chain};
+pub use self::error::{ErrorKind, ToolError};
+pub use self::inject::{Extension, State};
+pub use self::output::{IntoOutput, Json, Output};

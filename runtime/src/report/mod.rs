@@ -1,0 +1,8 @@
+//! A catalog for people: what it costs, and its pages.
+
+mod cost;
+mod markdown;
+mod outline;
+
+pub use self::cost::Cost;
+pub(crate) use self::outline::ArgumentRow;
