@@ -82,7 +82,11 @@ macro_rules! mcp_tools_section {
 macro_rules! group {
     ($name:expr $(, $option:ident = $value:expr)* $(,)?) => {
         $crate::__private::submit!(
-            $crate::__private::GroupTable::new($name, (::core::module_path!(), ::core::file!(), ::core::line!()))
+            $crate::__private::GroupTable::new($name, $crate::__private::Origin {
+                module: ::core::module_path!(),
+                file: ::core::file!(),
+                line: ::core::line!(),
+            })
                 $(.$option($value))*
         );
     };

@@ -44,7 +44,14 @@ pub(crate) fn table(tool: &Tool) -> TokenStream {
             #checks
             #shim
             #data
-            __t::submit!(__t::Table(&__DATA, (::core::module_path!(), ::core::file!(), #line)));
+            __t::submit!(__t::Table {
+                data: &__DATA,
+                origin: __t::Origin {
+                    module: ::core::module_path!(),
+                    file: ::core::file!(),
+                    line: #line,
+                },
+            });
         };
     };
     match tool.owner {
@@ -70,7 +77,8 @@ fn data(tool: &Tool, function: &TokenStream, output: &TokenStream, at: Span) -> 
     quote_spanned! {at=>
         const __DATA: __t::Data = __t::Data {
             name: #name,
-            function: (__t::id(&#function), #function_name),
+            function_id: __t::id(&#function),
+            function_name: #function_name,
             parts: [#(&[#(#parts),*]),*],
             settings: &[#(#settings),*],
             parameters: &[#(#parameters),*],

@@ -9,10 +9,14 @@ use crate::given::{Given, Known};
 use crate::rules::Rules;
 
 pub(super) fn table(tool: &Tool, at: Span) -> Vec<TokenStream> {
-    let receiver = tool
-        .signature
-        .receiver()
-        .map(|_| quote_spanned!(at=> __t::Parameter("", "", <__t::Toolset<Self> as __t::Argument>::SOURCE, &[])));
+    let receiver = tool.signature.receiver().map(|_| {
+        quote_spanned!(at=> __t::Parameter {
+            name: "",
+            doc: "",
+            source: <__t::Toolset<Self> as __t::Argument>::SOURCE,
+            rules: &[],
+        })
+    });
     receiver
         .into_iter()
         .chain(tool.arguments.iter().map(|argument| row(argument, at)))
@@ -34,7 +38,12 @@ fn row(argument: &Argument, at: Span) -> TokenStream {
         },
     };
     let (source, rules) = (source(argument, at), rules(&argument.rules, at));
-    quote_spanned!(at=> __t::Parameter(#name, #doc, #source, &[#(#rules),*]))
+    quote_spanned!(at=> __t::Parameter {
+        name: #name,
+        doc: #doc,
+        source: #source,
+        rules: &[#(#rules),*],
+    })
 }
 
 /// The only place that puts a bound on an argument's type, so an unusable type is one error.

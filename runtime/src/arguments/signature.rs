@@ -59,7 +59,7 @@ impl Signature {
         };
         for parameter in parameters {
             if let Err(fault) = signature.add(parameter, generator) {
-                faults.push(format!("argument `{}`: {fault}", parameter.0));
+                faults.push(format!("argument `{}`: {fault}", parameter.name));
             }
         }
         let schema = &signature.schema;
@@ -93,7 +93,12 @@ impl Signature {
 
     fn add(
         &mut self,
-        &Parameter(name, doc, source, rules): &Parameter,
+        &Parameter {
+            name,
+            doc,
+            source,
+            rules,
+        }: &Parameter,
         generator: &mut Generator,
     ) -> Result<(), String> {
         let &Source::Model { id, schema, decode } = source else {

@@ -57,12 +57,15 @@ impl Targets {
     /// Where names clash, a selected tool wins, and a wire name wins over a function's name.
     pub(super) fn new(all: &[&'static Table], selected: &[&'static Table]) -> Self {
         let tables = || all.iter().chain(selected);
-        let by_function_name = tables().map(|table| (table.function.1, table.function.0));
+        let by_function_name = tables().map(|table| (table.function_name, table.function_id));
         let by_name = by_function_name
-            .chain(tables().map(|table| (table.name, table.function.0)))
+            .chain(tables().map(|table| (table.name, table.function_id)))
             .collect();
         Self {
-            by_function: all.iter().map(|table| (table.function.0, *table)).collect(),
+            by_function: all
+                .iter()
+                .map(|table| (table.function_id, *table))
+                .collect(),
             by_name,
         }
     }

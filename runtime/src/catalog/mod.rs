@@ -70,7 +70,7 @@ impl Catalog {
         let mut faults = Vec::new();
         // The linker's order differs between builds.
         let mut all: Vec<&Table> = inventory::iter::<Table>().collect();
-        all.sort_by_key(|table| (table.name, table.origin()));
+        all.sort_by_key(|table| (table.name, table.origin));
         let tables = selection.tables(&all, &mut faults);
         let targets = Targets::new(&all, &tables);
         let mut generator = Generator::default();
@@ -257,7 +257,7 @@ impl fmt::Debug for Catalog {
 fn visible(tools: &[Tool]) -> Visible<'_> {
     tools
         .iter()
-        .map(|tool| (tool.table().function.0, tool.name()))
+        .map(|tool| (tool.table().function_id, tool.name()))
         .collect()
 }
 
@@ -278,11 +278,11 @@ fn groups(
 ) -> Vec<Group> {
     let crates: BTreeSet<_> = tools
         .iter()
-        .map(|tool| crate_of(tool.table().origin().0))
+        .map(|tool| crate_of(tool.table().origin.module))
         .chain([own_crate])
         .collect();
     let mut declared: Vec<_> = inventory::iter::<GroupTable>()
-        .filter(|group| crates.contains(crate_of(group.origin.0)))
+        .filter(|group| crates.contains(crate_of(group.origin.module)))
         .collect();
     declared.sort_by_key(|group| group.origin);
     let mut groups = Vec::new();
@@ -326,7 +326,7 @@ fn groups(
     groups.into_iter().map(|(_, group)| group).collect()
 }
 
-fn location((_, file, line): Origin) -> String {
+fn location(Origin { file, line, .. }: Origin) -> String {
     format!("{file}:{line}")
 }
 

@@ -254,17 +254,17 @@ pub(super) fn crate_of(module: &str) -> &str {
 
 /// Whether `path` is the tool's module, one around it, or the function itself.
 fn is_under(table: &Table, path: &str) -> bool {
-    let module = table.origin().0;
+    let module = table.origin.module;
     module
         .strip_prefix(path)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
-        || path.rsplit_once("::") == Some((module, table.function.1))
+        || path.rsplit_once("::") == Some((module, table.function_name))
 }
 
 fn where_tools_are(all: &[&'static Table]) -> String {
     let mut crates: Vec<_> = all
         .iter()
-        .map(|table| crate_of(table.origin().0))
+        .map(|table| crate_of(table.origin.module))
         .filter(|name| *name != env!("CARGO_CRATE_NAME"))
         .collect();
     crates.sort_unstable();

@@ -242,7 +242,7 @@ impl Tool {
 
     /// Where it is declared, as `file:line`.
     pub fn location(&self) -> String {
-        super::location(self.table().origin())
+        super::location(self.table().origin)
     }
 
     pub(crate) fn full_description(&self) -> &str {
@@ -273,7 +273,7 @@ impl Tool {
         self.table()
             .parameters
             .iter()
-            .any(|parameter| matches!(parameter.2, crate::table::Source::Context))
+            .any(|parameter| matches!(parameter.source, crate::table::Source::Context))
     }
 
     pub(crate) fn allows(&self, lint: Lint) -> bool {
@@ -287,6 +287,22 @@ impl Tool {
             .iter()
             .flatten()
             .flat_map(Linked::targets)
+    }
+
+    /// Whether its description has a link to `other`.
+    pub(crate) fn links_to(&self, other: &Self) -> bool {
+        self.links()
+            .any(|target| target == other.table().function_id)
+    }
+
+    /// The name without the selection's prefix.
+    pub(crate) fn bare_name(&self) -> &str {
+        self.table().name
+    }
+
+    /// What a link to it is written as.
+    pub(crate) fn function_name(&self) -> &str {
+        self.table().function_name
     }
 
     pub(crate) fn table(&self) -> &'static Table {

@@ -14,7 +14,7 @@ const FIELDS: [(Reading, f32); 3] = [(name, 1.0), (purpose, 1.0), (arguments, 0.
 const SYNONYM_WEIGHT: f32 = 0.6;
 
 fn name(tool: &Tool) -> String {
-    format!("{} {}", tool.table().name, tool.title().unwrap_or_default())
+    format!("{} {}", tool.bare_name(), tool.title().unwrap_or_default())
 }
 
 fn purpose(tool: &Tool) -> String {

@@ -112,7 +112,7 @@ impl RegistryBuilder {
     pub(crate) fn build_on(self, catalog: Catalog) -> Result<Registry, BuildError> {
         let mut faults = Vec::new();
         for tool in catalog.tools() {
-            for Parameter(_, _, source, _) in tool.table().parameters {
+            for Parameter { source, .. } in tool.table().parameters {
                 if let Source::State { id, name, .. } = source
                     && !self.states.contains_key(id)
                 {

@@ -66,7 +66,7 @@ impl Pipeline {
     ) -> Result<BoxFuture<'static, Result<Output, ToolError>>, ToolError> {
         let table = tool.table();
         let mut values = tool.signature().bind(arguments, &self.client_keys)?;
-        for (index, Parameter(_, _, source, _)) in table.parameters.iter().enumerate() {
+        for (index, Parameter { source, .. }) in table.parameters.iter().enumerate() {
             match source {
                 Source::Model { .. } => {}
                 Source::State { id, wrap, .. } => {

@@ -35,7 +35,7 @@ impl Catalog {
             .tools()
             .iter()
             .enumerate()
-            .map(|(place, tool)| (tool.table().function.0, place))
+            .map(|(place, tool)| (tool.table().function_id, place))
             .collect();
         let links = self
             .tools()

@@ -137,7 +137,7 @@ impl Shape {
                 Rule::Example(example) => self.example = Some(example.value()),
                 Rule::Secret => self.secret = true,
                 Rule::Nullable => self.null = Null::Meaningful,
-                Rule::Each(_) | Rule::Flatten => {}
+                _ => {}
             }
             for branch in self
                 .branches_mut()

@@ -14,30 +14,33 @@ pub(crate) use argument::{Decode, Erased};
 pub use handler::{Arguments, Handler, Shim, Started, handler};
 pub use text::{is_longer, is_placeholder, reads_the_same};
 
-/// A module path, a file and a line.
-pub type Origin = (&'static str, &'static str, u32);
+/// Where a macro was called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Origin {
+    pub module: &'static str,
+    pub file: &'static str,
+    pub line: u32,
+}
 
 /// One `#[tool]`. Where it stands changes with most edits, so that is kept apart from the rest.
-pub struct Table(pub &'static Data, pub Origin);
-
-impl Table {
-    pub(crate) fn origin(&self) -> Origin {
-        self.1
-    }
+pub struct Table {
+    pub data: &'static Data,
+    pub origin: Origin,
 }
 
 impl std::ops::Deref for Table {
     type Target = Data;
 
     fn deref(&self) -> &Data {
-        self.0
+        self.data
     }
 }
 
 pub struct Data {
     pub name: &'static str,
-    /// The function item's type, which links store, and its Rust name.
-    pub function: (TypeId, &'static str),
+    /// The function item's type, which links store.
+    pub function_id: TypeId,
+    pub function_name: &'static str,
     /// The items of `what`, `use_when`, `not_for`, `output` and `gotcha`.
     pub parts: [&'static [&'static str]; 5],
     pub settings: &'static [Setting],
@@ -83,13 +86,15 @@ pub enum Lint {
     too_many_tools,
 }
 
-/// A wire name, a doc comment, where the value comes from, and the options of `#[arg]`.
-pub struct Parameter(
-    pub &'static str,
-    pub &'static str,
-    pub &'static Source,
-    pub &'static [Rule],
-);
+/// One parameter of the function.
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    /// The name on the wire.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub source: &'static Source,
+    pub rules: &'static [Rule],
+}
 
 /// An option of `#[arg]`.
 pub enum Rule {

@@ -16,13 +16,13 @@ const FILLER: &str = "tool use given specific specified";
 
 pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
     let names: HashSet<_> = inventory::iter::<Table>()
-        .flat_map(|table| [table.name, table.function.1])
+        .flat_map(|table| [table.name, table.function_name])
         .chain(tools.iter().map(Tool::name))
         .collect();
     let arguments: HashSet<_> = tools.iter().flat_map(vocabulary).collect();
     let filler = terms(FILLER);
     for tool in tools {
-        let name = terms(tool.table().name);
+        let name = terms(tool.bare_name());
         if terms(&tool.parts().what)
             .iter()
             .all(|term| name.contains(term) || filler.contains(term))
@@ -153,7 +153,7 @@ fn look_alikes(tools: &[Tool], findings: &mut Findings) {
         }) {
             let fix = format!(
                 "say in `not_for` or `gotcha` when to use [`{}`]",
-                other.table().function.1
+                other.function_name()
             );
             findings.add(
                 Lint::look_alike,
@@ -172,9 +172,7 @@ fn names(tool: &Tool, other: &Tool) -> bool {
     let mut written = tool
         .full_description()
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
-    tool.links()
-        .any(|function| function == other.table().function.0)
-        || written.any(|word| word == other.table().name)
+    tool.links_to(other) || written.any(|word| word == other.bare_name())
 }
 
 /// `lock` beside `unlock`, or `update_title` beside `update_body`, where each name has a word of its
@@ -183,16 +181,15 @@ fn differ_plainly(left: &Tool, right: &Tool) -> bool {
     let has_own_word = |tool: &Tool, other: &Tool| {
         let (own, others) = (
             terms(&tool.parts().what),
-            terms(&format!("{} {}", other.table().name, other.parts().what)),
+            terms(&format!("{} {}", other.bare_name(), other.parts().what)),
         );
-        words(tool.table().name)
+        words(tool.bare_name())
             .iter()
             .flat_map(|word| terms(word))
             .any(|term| own.contains(&term) && !others.contains(&term))
     };
-    let undoes = |tool: &Tool, other: &Tool| {
-        tool.table().name.strip_prefix("un") == Some(other.table().name)
-    };
+    let undoes =
+        |tool: &Tool, other: &Tool| tool.bare_name().strip_prefix("un") == Some(other.bare_name());
     has_own_word(left, right) && has_own_word(right, left)
         || undoes(left, right)
         || undoes(right, left)
