@@ -4,7 +4,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 /// A value that all calls share, such as a database pool. It is not in the schema. Cloning
-/// is cheap.
+/// is cheap. A parameter may unpack it, as in `State(pool): State<Pool>`, and `T` may be a
+/// `dyn Trait` that was given to [`shared_state`](crate::RegistryBuilder::shared_state).
 ///
 /// ```
 /// use toolspec::State;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 /// assert_eq!(greeting.len(), 5);
 /// ```
 #[derive(Debug, Default)]
-pub struct State<T>(pub(crate) Arc<T>);
+pub struct State<T: ?Sized>(pub Arc<T>);
 
 impl<T> State<T> {
     /// Wraps a value, for calling a tool from a unit test.
@@ -22,19 +23,19 @@ impl<T> State<T> {
     }
 }
 
-impl<T> From<Arc<T>> for State<T> {
+impl<T: ?Sized> From<Arc<T>> for State<T> {
     fn from(value: Arc<T>) -> Self {
         Self(value)
     }
 }
 
-impl<T> Clone for State<T> {
+impl<T: ?Sized> Clone for State<T> {
     fn clone(&self) -> Self {
         Self(Arc::clone(&self.0))
     }
 }
 
-impl<T> Deref for State<T> {
+impl<T: ?Sized> Deref for State<T> {
     type Target = T;
 
     fn deref(&self) -> &T {

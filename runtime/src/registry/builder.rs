@@ -10,7 +10,7 @@ use tower::{Layer, Service, ServiceExt};
 use super::pipeline::Pipeline;
 use super::{CallService, Registry, ToolCall};
 use crate::arguments::ClientKeys;
-use crate::call::{Output, ToolError};
+use crate::call::{Output, State, ToolError};
 use crate::catalog::{BuildError, Catalog, Selection};
 use crate::table::{Parameter, Source};
 
@@ -21,7 +21,7 @@ const DEFAULT_MAX_IN_FLIGHT: usize = 1024;
 #[must_use]
 pub struct RegistryBuilder {
     pub(crate) selection: Selection,
-    states: HashMap<TypeId, Arc<dyn Any + Send + Sync>>,
+    states: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
     layers: Vec<Box<dyn FnOnce(CallService) -> CallService + Send>>,
     client_keys: ClientKeys,
     timeout: Duration,
@@ -45,9 +45,11 @@ impl RegistryBuilder {
         self.shared_state(Arc::new(state))
     }
 
-    /// As [`Self::state`], for a value that the rest of the program holds too.
-    pub fn shared_state<T: Send + Sync + 'static>(mut self, state: Arc<T>) -> Self {
-        self.states.insert(TypeId::of::<T>(), state);
+    /// As [`Self::state`], for a value that the rest of the program holds too, or for a
+    /// trait object: `.shared_state::<dyn Mailer>(Arc::new(smtp))`.
+    pub fn shared_state<T: ?Sized + Send + Sync + 'static>(mut self, state: Arc<T>) -> Self {
+        self.states
+            .insert(TypeId::of::<T>(), Box::new(State(state)));
         self
     }
 

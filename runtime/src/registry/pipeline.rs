@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -17,7 +16,7 @@ use crate::catalog::Tool;
 use crate::table::{Arguments, Parameter, Source};
 
 pub(super) struct Pipeline {
-    pub(super) states: HashMap<TypeId, Arc<dyn Any + Send + Sync>>,
+    pub(super) states: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
     pub(super) client_keys: ClientKeys,
     pub(super) timeout: Duration,
 }
@@ -69,9 +68,7 @@ impl Pipeline {
         for (index, Parameter { source, .. }) in table.parameters.iter().enumerate() {
             match source {
                 Source::Model { .. } => {}
-                Source::State { id, wrap, .. } => {
-                    values.insert(index, wrap(Arc::clone(&self.states[id])))
-                }
+                Source::State { id, wrap, .. } => values.insert(index, wrap(&*self.states[id])),
                 Source::Extension(take) => values.insert(index, take(context)?),
                 Source::Context => values.insert(index, Box::new(context.clone())),
             }

@@ -1,7 +1,6 @@
 //! Traits decide where a parameter's value comes from, so aliases work.
 
 use std::any::{Any, TypeId, type_name};
-use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
@@ -22,7 +21,7 @@ pub enum Source {
     State {
         id: TypeId,
         name: fn() -> &'static str,
-        wrap: fn(Arc<dyn Any + Send + Sync>) -> Erased,
+        wrap: fn(&dyn Any) -> Erased,
     },
     Extension(fn(&CallContext) -> Result<Erased, ToolError>),
     Context,
@@ -62,14 +61,13 @@ fn decode<T: DeserializeOwned + 'static>(reader: Reader<'_>) -> Result<Erased, R
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Send + Sync + 'static> Argument for State<T> {
+impl<T: ?Sized + Send + Sync + 'static> Argument for State<T> {
     const SOURCE: &'static Source = &Source::State {
         id: TypeId::of::<T>(),
         name: type_name::<T>,
-        wrap: |state| {
-            Box::new(State::<T>(
-                state.downcast().expect("states are stored by their type"),
-            ))
+        wrap: |stored| {
+            let state = stored.downcast_ref::<Self>();
+            Box::new(state.expect("states are stored by their type").clone())
         },
     };
 }

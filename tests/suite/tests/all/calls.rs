@@ -77,7 +77,10 @@ suite::tools_for_tests! {
 }
 
 fn builder() -> RegistryBuilder {
-    Registry::builder(tools!(self)).state(Shop { name: "Acme" })
+    Registry::builder(tools!(self))
+        .state(Shop { name: "Acme" })
+        .state(7_u32)
+        .shared_state::<dyn std::fmt::Display + Send + Sync>(Arc::new("seven"))
 }
 
 #[tokio::test]
@@ -109,6 +112,24 @@ async fn values_are_injected_by_type() {
             .kind(),
         ErrorKind::Internal
     );
+}
+
+mod behind_a_trait {
+    use std::fmt::Display;
+
+    use super::*;
+
+    suite::tools_for_tests! {
+        async fn show(State(number): State<u32>, shown: State<dyn Display + Send + Sync>) -> String {
+            format!("{number} {}", &*shown)
+        }
+    }
+}
+
+#[tokio::test]
+async fn state_can_be_unpacked_and_can_be_a_trait_object() {
+    let registry = builder().build().unwrap();
+    assert_eq!(answer(&registry, "show", json!({})).await, "7 seven");
 }
 
 #[tokio::test]
