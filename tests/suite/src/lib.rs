@@ -1,10 +1,15 @@
 //! Tools that behave, and misbehave, on request.
 
+mod conformance;
+mod shortcuts;
+
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use toolspec::{CallContext, Content, Json, State, ToolError};
+use toolspec::{CallContext, Json, State};
+
+pub use self::shortcuts::{answer, catalog, registry};
 
 /// `#[tool]`, with filler for the parts that a test does not care about.
 #[macro_export]
@@ -92,62 +97,8 @@ tools_for_tests! {
 
     #[tool(scopes = ["admin"], group = "hook", destructive)]
     async fn wipe() {}
-
-    // The conformance suite asks for these by name.
-
-    async fn test_simple_text() -> &'static str {
-        "This is a simple text response for testing."
-    }
-
-    async fn test_image_content() -> Content {
-        Content::image(b"\x89PNG\r\n\x1a\n", "image/png")
-    }
-
-    async fn test_audio_content() -> Content {
-        Content::audio(b"RIFF", "audio/wav")
-    }
-
-    async fn test_embedded_resource() -> Content {
-        Content::resource("test://embedded-resource", "A resource.", "text/plain")
-    }
-
-    async fn test_multiple_content_types() -> Vec<Content> {
-        vec![Content::text("Several."), test_image_content().await, test_embedded_resource().await]
-    }
-
-    async fn test_error_handling() -> Result<(), ToolError> {
-        Err(ToolError::new("This tool always fails."))
-    }
-
-    async fn test_tool_with_progress(context: CallContext) {
-        for done in [0.0, 50.0, 50.0, 20.0, f64::NAN, 100.0] {
-            context.progress(done, Some(100.0), "working").await;
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-    }
-
-    async fn test_streaming_elicitation() {}
-
-    async fn test_logging_tool() {}
 }
 
-/// Compiles the Rust snippets of the manual. `tests/all/docs.rs` checks that no page is missing here.
+// Compiles the Rust snippets of the manual.
 #[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../../../README.md")]
-    mod readme {}
-    #[doc = include_str!("../../../docs/catalog.md")]
-    mod catalog {}
-    #[doc = include_str!("../../../docs/checks.md")]
-    mod checks {}
-    #[doc = include_str!("../../../docs/errors.md")]
-    mod errors {}
-    #[doc = include_str!("../../../docs/mcp.md")]
-    mod mcp {}
-    #[doc = include_str!("../../../docs/model-apis.md")]
-    mod model_apis {}
-    #[doc = include_str!("../../../docs/tools.md")]
-    mod tools {}
-    #[doc = include_str!("../../../docs/webhook.md")]
-    mod webhook {}
-}
+include!(concat!(env!("OUT_DIR"), "/manual.rs"));

@@ -2,7 +2,7 @@
 
 use toolspec::{Caller, Catalog, Registry, Selection, tools};
 
-use crate::{catalog, registry};
+use suite::{catalog, registry};
 
 mod desk {
     use toolspec::tool;

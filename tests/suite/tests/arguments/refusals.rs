@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use toolspec::{ToolError, tools};
 
-use crate::{answer, registry};
+use suite::{answer, registry};
 
 /// Each case is a zoo tool, its `value` as JSON, and what arrives or the refusal.
 fn assert_cases(cases: &[(&str, &str, &str)]) {

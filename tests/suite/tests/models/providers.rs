@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use toolspec::providers::Api;
 use toolspec::{Caller, Json, Registry, State, tools};
 
-use crate::catalog;
+use suite::catalog;
 
 type Log = Mutex<Vec<String>>;
 

@@ -10,7 +10,7 @@ use toolspec::{
     ToolError, tool, tools, toolset,
 };
 
-use crate::answer;
+use suite::answer;
 
 struct Shop {
     name: &'static str,

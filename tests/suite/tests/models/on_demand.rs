@@ -3,7 +3,7 @@
 use serde_json::json;
 use toolspec::{Caller, ErrorKind, Registry, tool, tools};
 
-use crate::{answer, registry};
+use suite::{answer, registry};
 
 #[tool(
     what = "Send an invoice to a customer.",

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolspec::{Json, tools};
 
-use crate::{answer, catalog, registry};
+use suite::{answer, catalog, registry};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Paging {

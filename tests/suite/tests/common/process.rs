@@ -1,4 +1,5 @@
 //! The fixture server as a child process. Tests wait for events, with a limit only against hanging.
+#![allow(dead_code, reason = "each test program uses its own part of this")]
 
 use std::path::Path;
 use std::process::Stdio;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toolspec::check::{self, Change, compare_lock, update_lock};
 use toolspec::{Json, Selection, tools};
 
-use crate::catalog;
+use suite::catalog;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type")]

@@ -1,0 +1,7 @@
+//! Schemas, repair, refusals, lints and the lock file.
+
+mod lints;
+mod lock;
+mod properties;
+mod refusals;
+mod schemas;

@@ -1,0 +1,6 @@
+//! The command line.
+#![cfg(unix)]
+
+mod commands;
+#[path = "../common/process.rs"]
+mod process;

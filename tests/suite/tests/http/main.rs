@@ -1,0 +1,6 @@
+//! MCP over HTTP.
+#![cfg(unix)]
+
+mod endpoint;
+#[path = "../common/process.rs"]
+mod process;

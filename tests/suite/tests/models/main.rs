@@ -1,0 +1,4 @@
+//! Model APIs, and tools on demand.
+
+mod on_demand;
+mod providers;

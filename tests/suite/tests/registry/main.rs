@@ -1,0 +1,9 @@
+//! The catalog, the registry and MCP on stdio.
+#![cfg(unix)]
+
+mod calls;
+mod catalog;
+mod docs;
+#[path = "../common/process.rs"]
+mod process;
+mod stdio;

@@ -1,0 +1,8 @@
+//! The Jilingtu platform's webhook.
+#![cfg(unix)]
+
+mod endpoint;
+mod platform;
+#[path = "../common/process.rs"]
+mod process;
+mod sync;
