@@ -81,7 +81,7 @@ fn the_description_is_the_five_parts_with_links_as_wire_names() {
         catalog.get("d_shred").unwrap().parts().not_for,
         ["sending: use d_send; see [`not a link`] and [`this`](https://example.com)."]
     );
-    let compact = crate::catalog(tools!(desk).compact(true));
+    let compact = suite::catalog(tools!(desk).compact(true));
     assert_eq!(
         compact
             .tools()

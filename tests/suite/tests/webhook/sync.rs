@@ -112,7 +112,7 @@ async fn every_broken_rule_is_listed_before_any_change() {
         CALLBACK,
     );
     let faults = sync
-        .run(&crate::catalog(tools!(self)), &mut |_| {})
+        .run(&suite::catalog(tools!(self)), &mut |_| {})
         .await
         .unwrap_err()
         .to_string();
