@@ -204,7 +204,9 @@ impl Transport<RoleServer> for LineTransport {
         match &message {
             JsonRpcMessage::Response(response) => drop(self.unanswered.remove(&response.id)),
             JsonRpcMessage::Error(error) => {
-                drop(error.id.as_ref().map(|id| self.unanswered.remove(id)))
+                if let Some(id) = &error.id {
+                    self.unanswered.remove(id);
+                }
             }
             JsonRpcMessage::Request(_) => self.has_asked = true,
             JsonRpcMessage::Notification(_) => {}
