@@ -29,6 +29,10 @@ impl Arguments {
 
 pub type Started<R> = Box<dyn Future<Output = R> + Send>;
 
+/// Words the question of `confirm` or `ask`. It takes the receiver and the parameters in order,
+/// except for `ask` parameters that have no answer yet: its own, and those after it.
+pub type Question = fn(&mut Arguments) -> Started<Result<String, ToolError>>;
+
 pub struct Shim<R>(pub fn(&mut Arguments) -> Started<R>);
 
 pub trait Handler: Sync {

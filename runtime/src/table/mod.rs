@@ -2,6 +2,7 @@
 //! that it is compiled once and not at each of the user's edits.
 
 mod argument;
+mod blocking;
 mod handler;
 mod text;
 
@@ -11,7 +12,8 @@ use serde_json::Value;
 
 pub use argument::{Argument, Nullable, Source};
 pub(crate) use argument::{Decode, Erased};
-pub use handler::{Arguments, Handler, Shim, Started, handler};
+pub use blocking::{BlockingShim, Work, blocking_handler};
+pub use handler::{Arguments, Handler, Question, Shim, Started, handler};
 pub use text::{is_longer, is_placeholder, reads_the_same};
 
 /// Where a macro was called.
@@ -65,6 +67,17 @@ pub enum Setting {
     History(bool),
     /// A link as written, and the function that it names.
     Link(&'static str, TypeId),
+    /// The definition's `_meta`.
+    Meta(Given),
+    Icon(&'static str),
+    MaxOutputBytes(usize),
+    Task(bool),
+    Confirm(Question),
+    Example {
+        request: &'static str,
+        /// A JSON object, as text.
+        arguments: &'static str,
+    },
 }
 
 /// What `allow(..)` takes. The compiler checks the spelling, and suggests the nearest.
@@ -109,6 +122,10 @@ pub enum Rule {
     Secret,
     Nullable,
     Flatten,
+    /// Another name that a caller may use. It is never published.
+    Alias(&'static str),
+    /// The user supplies this argument, in answer to the question.
+    Ask(Question),
 }
 
 /// A value written as for `json!`.
