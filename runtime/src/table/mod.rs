@@ -4,6 +4,7 @@
 mod argument;
 mod blocking;
 mod handler;
+mod lint;
 mod text;
 
 use std::any::TypeId;
@@ -14,6 +15,7 @@ pub use argument::{Argument, Nullable, Source};
 pub(crate) use argument::{Decode, Erased};
 pub use blocking::{BlockingShim, Work, blocking_handler};
 pub use handler::{Arguments, Handler, Question, Shim, Started, handler};
+pub use lint::Lint;
 pub use text::{is_longer, is_placeholder, reads_the_same};
 
 /// Where a macro was called.
@@ -78,25 +80,6 @@ pub enum Setting {
         /// A JSON object, as text.
         arguments: &'static str,
     },
-}
-
-/// What `allow(..)` takes. The compiler checks the spelling, and suggests the nearest.
-#[expect(non_camel_case_types, reason = "spelt as users write them")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-pub enum Lint {
-    long_description,
-    undocumented_field,
-    closed_set,
-    missing_unit,
-    synonym_arguments,
-    pattern_without_example,
-    look_alike,
-    unknown_tool,
-    what_repeats_name,
-    long_name,
-    argument_name,
-    large_schema,
-    too_many_tools,
 }
 
 /// One parameter of the function.
