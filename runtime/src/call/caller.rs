@@ -1,7 +1,7 @@
 //! Who is calling, and so which tools exist for them.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use http::Extensions;
 
@@ -25,8 +25,29 @@ pub struct Caller(Arc<Inner>);
 struct Inner {
     user: Option<String>,
     is_owner: bool,
+    subject: Option<Subject>,
     scopes: BTreeSet<String>,
+    step_up: Option<StepUp>,
     extensions: Extensions,
+}
+
+/// Whom a token was issued to. An id is unique only among those of its issuer.
+#[derive(Clone, Debug)]
+struct Subject {
+    issuer: String,
+    id: String,
+}
+
+/// Tells the adapter which scopes a refused call needed, so that it can ask the client for them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StepUp(Arc<OnceLock<Vec<String>>>);
+
+#[allow(dead_code, reason = "only OAuth steps up")]
+impl StepUp {
+    /// Every scope of the tool that was refused, if one was.
+    pub(crate) fn needed_scopes(&self) -> Option<&[String]> {
+        self.0.get().map(Vec::as_slice)
+    }
 }
 
 impl Caller {
@@ -67,8 +88,25 @@ impl Caller {
         self
     }
 
+    /// Bases [`Self::identity`] on a token's issuer and subject, whatever the user is called.
+    #[must_use]
+    pub fn with_subject(mut self, issuer: impl Into<String>, subject: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.0).subject = Some(Subject {
+            issuer: issuer.into(),
+            id: subject.into(),
+        });
+        self
+    }
+
+    /// Lets the caller see tools whose scopes they lack. A call of one is noted in `step_up`.
+    #[allow(dead_code, reason = "only OAuth steps up")]
+    pub(crate) fn with_step_up(mut self, step_up: StepUp) -> Self {
+        Arc::make_mut(&mut self.0).step_up = Some(step_up);
+        self
+    }
+
     /// Adds what a request's layers inserted. The caller's own values win.
-    #[cfg(any(feature = "mcp", feature = "webhook"))]
+    #[allow(dead_code, reason = "only the servers have requests")]
     pub(crate) fn over_request(mut self, mut request: Extensions) -> Self {
         let own = &mut Arc::make_mut(&mut self.0).extensions;
         request.extend(std::mem::take(own));
@@ -86,17 +124,99 @@ impl Caller {
         self.0.is_owner || self.0.scopes.contains(scope)
     }
 
+    /// Whether tools that need `scope` are listed for the caller. A caller who can step up sees
+    /// them all, and [`Self::authorize`] then refuses the call.
+    #[allow(dead_code, reason = "the catalog is about to use it")]
+    pub(crate) fn sees(&self, scope: &str) -> bool {
+        self.0.step_up.is_some() || self.has_scope(scope)
+    }
+
+    /// Checks that the caller has all of a tool's `scopes`. The error lists them all, and a caller
+    /// who can step up is asked for them.
+    #[allow(dead_code, reason = "the registry is about to use it")]
+    pub(crate) fn authorize<'a>(
+        &self,
+        scopes: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<(), Vec<String>> {
+        if scopes.clone().all(|scope| self.has_scope(scope)) {
+            return Ok(());
+        }
+        let needed: Vec<String> = scopes.map(String::from).collect();
+        if let Some(StepUp(noted)) = &self.0.step_up {
+            noted.get_or_init(|| needed.clone());
+        }
+        Err(needed)
+    }
+
+    /// A key for what belongs to this caller, such as their tasks. It stays the same when their
+    /// token is refreshed or their scopes change, and no user's name can imitate another's key.
+    ///
+    /// ```
+    /// use toolspec::Caller;
+    ///
+    /// assert_ne!(Caller::named("owner").identity(), Caller::owner().identity());
+    /// ```
+    pub fn identity(&self) -> String {
+        match (&self.0.subject, self.user()) {
+            // The length says where the issuer ends.
+            (Some(Subject { issuer, id }), _) => format!("subject:{}:{issuer}:{id}", issuer.len()),
+            (None, Some(user)) => format!("user:{user}"),
+            (None, None) => self.label().to_owned(),
+        }
+    }
+
     /// The value of type `T`, if there is one.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
         self.0.extensions.get()
     }
 
-    /// For the log.
+    /// What the log calls the caller.
     pub(crate) fn label(&self) -> &str {
-        self.user().unwrap_or(if self.0.is_owner {
-            "owner"
-        } else {
-            "anonymous"
-        })
+        match self.user() {
+            Some(user) => user,
+            None if self.0.is_owner => "owner",
+            None => "anonymous",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn different_callers_have_different_identities() {
+        let callers = [
+            Caller::anonymous(),
+            Caller::owner(),
+            Caller::named("anonymous"),
+            Caller::named("owner"),
+            Caller::named("subject:1:a:b:c"),
+            Caller::anonymous().with_subject("a", "b:c"),
+            Caller::anonymous().with_subject("a:b", "c"),
+        ];
+        let identities: BTreeSet<_> = callers.iter().map(Caller::identity).collect();
+        assert_eq!(identities.len(), callers.len());
+    }
+
+    #[test]
+    fn a_subject_keeps_its_identity_under_another_name() {
+        let before = Caller::named("ann").with_subject("issuer", "7");
+        let after = Caller::named("anne").with_subject("issuer", "7");
+        assert_eq!(before.identity(), after.with_scopes(["write"]).identity());
+    }
+
+    #[test]
+    fn a_caller_who_can_step_up_sees_a_tool_but_may_not_call_it() {
+        let reader = Caller::named("ann").with_scopes(["read"]);
+        assert!(!reader.sees("write"));
+
+        let step_up = StepUp::default();
+        let reader = reader.with_step_up(step_up.clone());
+        assert!(reader.sees("write") && !reader.has_scope("write"));
+        assert!(reader.authorize(["read"].into_iter()).is_ok());
+        assert_eq!(step_up.needed_scopes(), None);
+        assert!(reader.authorize(["read", "write"].into_iter()).is_err());
+        assert_eq!(step_up.needed_scopes().unwrap(), ["read", "write"]);
     }
 }
