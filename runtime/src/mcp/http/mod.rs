@@ -1,8 +1,5 @@
 //! MCP over Streamable HTTP, without sessions: any replica can answer any request.
 
-mod repeat;
-
-use std::any::Any;
 use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
@@ -21,9 +18,8 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use self::repeat::Repeats;
 use crate::call::Caller;
-use crate::mcp::{Server, mend_arguments, plain};
+use crate::mcp::{Server, mend_arguments};
 use crate::registry::Registry;
 use crate::serve::{listen, signals};
 
@@ -188,10 +184,6 @@ impl Http {
                 "{TOKEN_VARIABLE} is set but empty; give it a long random value, or unset it"
             )));
         }
-        let repeats = (&handler as &dyn Any)
-            .downcast_ref::<Server>()
-            .cloned()
-            .map(Repeats::new);
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
@@ -203,30 +195,16 @@ impl Http {
             Arc::new(NeverSessionManager::default()),
             config,
         );
-        let shared = Arc::new((self, repeats, mcp));
+        let shared = Arc::new((self, mcp));
         Ok(HttpService(Arc::new(move |request| {
             let shared = Arc::clone(&shared);
             Box::pin(async move {
-                let (http, repeats, mcp) = &*shared;
-                let (mut request, body) = match http.admit(request).await {
+                let (http, mcp) = &*shared;
+                let (request, body) = match http.admit(request).await {
                     Ok(admitted) => admitted,
                     Err(refusal) => return Ok(refusal),
                 };
-                let call = plain::read(&body);
-                let is_whole = call
-                    .as_ref()
-                    .is_some_and(|call| call.request.params.arguments.is_some());
-                if let Some((repeats, call)) = repeats.as_ref().zip(call) {
-                    match repeats.answer(request, call).await {
-                        Ok(response) => return Ok(response),
-                        Err(unanswered) => request = unanswered,
-                    }
-                }
-                let request = if is_whole {
-                    Request::from_parts(request, body.into())
-                } else {
-                    mended(request, body)
-                };
+                let request = mended(request, body);
                 Ok(Box::pin(mcp.handle(request)).await.into_response())
             })
         })))
