@@ -3,8 +3,10 @@
 mod explain;
 mod fault;
 mod judge;
+mod literal;
 mod refusal;
 mod repair;
+mod secrets;
 mod signature;
 
 use serde_json::Value;
@@ -113,6 +115,16 @@ impl Signature {
                 "fewer levels of nesting, as there are too many ways to read this",
             )),
         }
+    }
+
+    /// Repairs `arguments` in place as [`Self::bind`] does, and keeps no values.
+    pub(crate) fn repaired(
+        &self,
+        arguments: &mut Value,
+        client_keys: &ClientKeys,
+    ) -> Result<(), ToolError> {
+        self.bind(arguments, client_keys)?;
+        Ok(())
     }
 
     fn is_readable(&self, judge: &Judge, arguments: &Value) -> bool {

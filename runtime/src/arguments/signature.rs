@@ -15,6 +15,7 @@ pub(crate) struct Signature {
     inputs: Vec<Input>,
     /// Whether untagged unions nest without bound, so that reading a value may explode.
     pub(super) backtracks: bool,
+    pub(super) has_secrets: bool,
     /// Compiled on the first call.
     pub(super) validator: OnceLock<Option<Validator>>,
 }
@@ -55,6 +56,7 @@ impl Signature {
             schema: Schema::with_room_for(parameters.len()),
             inputs: Vec::with_capacity(parameters.len()),
             backtracks: false,
+            has_secrets: false,
             validator: OnceLock::new(),
         };
         for parameter in parameters {
@@ -63,6 +65,7 @@ impl Signature {
             }
         }
         let schema = &signature.schema;
+        signature.has_secrets = schema.holds_secret(&schema.root);
         let has_untagged = |shape: &Shape| {
             shape
                 .branches()

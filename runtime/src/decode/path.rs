@@ -16,6 +16,32 @@ pub(crate) enum Step {
 pub(crate) struct Path(pub(crate) Vec<Step>);
 
 impl Path {
+    /// Reads what `Display` writes. A path that is broken ends where it stops making sense.
+    pub(crate) fn parse(mut text: &str) -> Self {
+        let mut steps = Vec::new();
+        while !text.is_empty() {
+            let Some(inside) = text.strip_prefix('[') else {
+                let key = text.trim_start_matches('.');
+                let end = key.find(['.', '[']).unwrap_or(key.len());
+                steps.push(Step::Key(key[..end].into()));
+                text = &key[end..];
+                continue;
+            };
+            let end = if inside.starts_with('"') {
+                inside.find("\"]").map(|quote| quote + 1)
+            } else {
+                inside.find(']')
+            };
+            let Some(end) = end else { break };
+            steps.push(match serde_json::from_str(&inside[..end]) {
+                Ok(Value::String(key)) => Step::Key(key),
+                _ => Step::Index(inside[..end].parse().unwrap_or(0)),
+            });
+            text = &inside[end + 1..];
+        }
+        Self(steps)
+    }
+
     pub(crate) fn join(&self, step: Step) -> Self {
         Self(self.0.iter().cloned().chain([step]).collect())
     }

@@ -23,6 +23,7 @@ pub(super) fn either(branches: Vec<Shape>) -> Shape {
                     } else {
                         member.doc
                     };
+                    member.secret |= branch.secret;
                     add_branch(&mut kept, member);
                 }
             }

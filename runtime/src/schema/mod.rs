@@ -101,6 +101,13 @@ impl Schema {
             _ => shape,
         }
     }
+
+    /// Whether `shape` is a secret or has one inside. A recursive type may lead to any other.
+    pub(crate) fn holds_secret(&self, shape: &Shape) -> bool {
+        let has_own = |shape: &Shape| shape.any(&mut |inner| inner.secret);
+        let recurses = || shape.any(&mut |inner| matches!(inner.kind, Kind::Recursive(_)));
+        has_own(shape) || self.recursive.values().any(has_own) && recurses()
+    }
 }
 
 impl From<Kind> for Shape {

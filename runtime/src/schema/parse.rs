@@ -140,6 +140,7 @@ impl<'a> Parser<'a> {
             .or(text("title"))
             .map(plain_doc)
             .unwrap_or_default();
+        shape.secret = keywords.get("writeOnly") == Some(&Value::Bool(true));
         shape.default = keywords
             .get("default")
             .filter(|default| !default.is_null())
