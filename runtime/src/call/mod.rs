@@ -1,6 +1,6 @@
 //! One call: what goes in, what a tool may ask for, and what comes out.
 
-mod caller;
+pub(crate) mod caller;
 mod content;
 mod context;
 mod error;
