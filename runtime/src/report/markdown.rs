@@ -1,6 +1,5 @@
 //! The catalog as a reference page for people.
 
-use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use super::ArgumentRow;
@@ -31,27 +30,16 @@ impl Catalog {
     }
 
     fn routing_graph(&self) -> String {
-        let places: HashMap<_, _> = self
-            .tools()
-            .iter()
-            .enumerate()
-            .map(|(place, tool)| (tool.table().function_id, place))
-            .collect();
-        let links = self
-            .tools()
-            .iter()
-            .enumerate()
-            .flat_map(|(from, tool)| tool.links().map(move |function| (from, function)));
-        let edges: BTreeSet<_> = links
-            .filter_map(|(from, function)| Some((from, *places.get(&function)?)))
-            .filter(|(from, to)| from != to)
-            .collect();
         // Names such as `end` are Mermaid's keywords, so they stand only in labels.
-        let node = |place: usize| format!("t{place}[\"{}\"]", self.tools()[place].name());
-        let lines: String = edges
-            .iter()
-            .map(|(from, to)| format!("    {} --> {}\n", node(*from), node(*to)))
-            .collect();
+        let node = |place: usize, tool: &Tool| format!("t{place}[\"{}\"]", tool.name());
+        let mut lines = String::new();
+        for (from, source) in self.tools().iter().enumerate() {
+            for (to, target) in self.tools().iter().enumerate() {
+                if from != to && source.links_to(target) {
+                    let _ = writeln!(lines, "    {} --> {}", node(from, source), node(to, target));
+                }
+            }
+        }
         if lines.is_empty() {
             lines
         } else {
