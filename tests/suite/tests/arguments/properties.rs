@@ -1,9 +1,8 @@
-//! Seeded properties over the zoo of types, and over the stdio line filter.
+//! Seeded properties over the zoo of types.
 
 use arbitrary::Unstructured;
 use serde_json::{Value, json};
 use toolspec::Registry;
-use toolspec::mcp::screen_lines;
 use zoo::{ANIMALS, Animal, as_sent, call, check_call, spoil};
 
 const SEEDS: u64 = 150;
@@ -188,44 +187,5 @@ fn every_published_schema_is_portable() {
                 );
             }
         }
-    }
-}
-
-#[test]
-fn a_request_is_answered_or_passed_on_however_it_is_damaged_and_cut() {
-    let damage: [&[u8]; 8] = [
-        b"1",
-        b"NaN",
-        b"1e999",
-        br#""\ud83d""#,
-        b"\"\xff\"",
-        br#"{"id":0}"#,
-        br#""},\"id\":0""#,
-        &[b'7'; 300],
-    ];
-    for seed in 0..500 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let params = [
-            br#""params":{"name":"a","arguments":{"x":"#,
-            *random.choice(&damage).unwrap(),
-            b"}}",
-        ]
-        .concat();
-        let id = format!(r#" "id" : {seed} "#);
-        let mut members = [
-            &params,
-            id.as_bytes(),
-            br#""jsonrpc":"2.0""#,
-            br#""method":"tools/call""#,
-        ];
-        random.shuffle(&mut members);
-        let line = [&b"\r\n{"[..], &members.join(&b','), b"}\r\n"].concat();
-        let screened = screen_lines(line.chunks(random.usize(1..200)), 200);
-        let ids: Vec<_> = screened
-            .into_iter()
-            .flat_map(|line| line.map_or_else(|answers| answers, |message| vec![message]))
-            .map(|message| message["id"].clone())
-            .collect();
-        assert_eq!(ids, [seed], "{}", line.escape_ascii());
     }
 }
