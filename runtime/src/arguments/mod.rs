@@ -157,6 +157,12 @@ impl Signature {
     }
 }
 
+/// Whether `schema`, an input's or a result's, takes `value` as it is.
+pub(crate) fn fits(schema: &crate::schema::Schema, value: &Value) -> bool {
+    weigh(value, MAX_DEPTH)
+        .is_some_and(|weight| Judge::new(schema, weight).accepts(&schema.root, value))
+}
+
 /// Null is no arguments, and an object may arrive inside a string.
 pub(crate) fn unwrap_arguments(arguments: &mut Value) {
     match arguments {
