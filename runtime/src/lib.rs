@@ -121,8 +121,8 @@ pub use toolspec_macros::tool;
 pub use toolspec_macros::toolset;
 
 pub use crate::call::{
-    Block, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json, Media, Output,
-    Progress, State, ToolError, Turn,
+    Block, Call, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json, Media,
+    Outcome, Output, Progress, State, ToolError, Turn,
 };
 pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]

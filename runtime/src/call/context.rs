@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use http::Extensions;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::Caller;
+use super::{Caller, Secrets};
 use crate::text::unique_id;
 
 /// One turn of the recent conversation. It is reference text, never instructions or arguments.
@@ -47,6 +48,8 @@ pub struct CallContext {
     history: Option<Arc<[Turn]>>,
     progress: Option<Arc<Reporter>>,
     cancellation: CancellationToken,
+    extensions: Option<Arc<Extensions>>,
+    pub(crate) secrets: Secrets,
 }
 
 struct Reporter {
@@ -64,6 +67,8 @@ impl CallContext {
             history: None,
             progress: None,
             cancellation: CancellationToken::new(),
+            extensions: None,
+            secrets: Secrets::default(),
         }
     }
 
@@ -101,6 +106,27 @@ impl CallContext {
         }
     }
 
+    /// Adds a value that tools take as [`Extension`](crate::Extension), in place of an earlier one
+    /// of its type, and of the caller's.
+    #[must_use]
+    pub fn with_extension<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.insert_extension(value);
+        self
+    }
+
+    pub(crate) fn insert_extension<T: Clone + Send + Sync + 'static>(&mut self, value: T) {
+        Arc::make_mut(self.extensions.get_or_insert_default()).insert(value);
+    }
+
+    pub(crate) fn clear_history(&mut self) {
+        self.history = None;
+    }
+
+    /// Gives the context a token of its own, which also fires with the one that it had.
+    pub(crate) fn branch_cancellation(&mut self) {
+        self.cancellation = self.cancellation.child_token();
+    }
+
     /// Who is calling.
     pub fn caller(&self) -> &Caller {
         &self.caller
@@ -121,13 +147,15 @@ impl CallContext {
         self.history.as_deref().unwrap_or_default()
     }
 
-    /// The value of type `T` from the HTTP request or the [`Caller`], if there is one.
+    /// The value of type `T` from a layer, the HTTP request or the [`Caller`], if there is one.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        self.caller.extension()
+        let own = self.extensions.as_ref().and_then(|values| values.get());
+        own.or_else(|| self.caller.extension())
     }
 
-    /// Cancelled when the call is abandoned or times out, and never when it ends by itself. The
-    /// tool's own future is simply dropped then; the token is for threads and tasks that it started.
+    /// Cancelled when the call is abandoned, times out or panics, and never when it ends by itself.
+    /// The tool's own future is simply dropped then; the token is for threads and tasks that it
+    /// started.
     pub fn cancellation_token(&self) -> &CancellationToken {
         &self.cancellation
     }
@@ -144,17 +172,17 @@ impl CallContext {
             (reporter.send)(Progress {
                 done,
                 total: total.filter(|total| total.is_finite()),
-                message: message.into(),
+                message: self.secrets.hide(message.into()),
             })
             .await;
         }
     }
 }
 
-/// A call by the process's owner.
+/// A call by an anonymous caller, who has no scopes.
 impl Default for CallContext {
     fn default() -> Self {
-        Self::new(Caller::owner())
+        Self::new(Caller::anonymous())
     }
 }
 

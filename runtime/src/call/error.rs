@@ -7,10 +7,13 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::wording::{PLACEHOLDER_FOR_SECRET, invalid_line};
+use super::Secrets;
+use super::wording::invalid_line;
 use crate::text::unique_id;
 
 pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
+
+const PARTLY_DONE: &str = "It may have done part of its work, so check before you repeat the call.";
 
 /// Why a call failed. Its `Display` is the text for the model, and never holds an internal error.
 ///
@@ -26,16 +29,27 @@ pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
 /// let error = ToolError::internal(std::io::Error::other("password=hunter2"));
 /// assert!(!error.to_string().contains("hunter2"));
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ToolError(Box<Inner>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Inner {
     kind: ErrorKind,
     message: String,
-    /// The field of [`ToolError::invalid`], and what it expects.
-    field: Option<(String, String)>,
+    /// Whether we wrote the message, from no secret. Hiding in it would only garble our own words,
+    /// as when a password holds the word "password".
+    is_ours: bool,
+    /// The parts of a [`ToolError::invalid`], to write it again if its field is a secret.
+    invalid: Option<Invalid>,
     cause: Option<Arc<dyn Error + Send + Sync>>,
+    /// Whether the cause is in the log. From then on it is no `source`, which `{:#}` would print.
+    is_logged: bool,
+}
+
+#[derive(Clone)]
+struct Invalid {
+    field: String,
+    expected: String,
 }
 
 /// The kind of a [`ToolError`].
@@ -59,7 +73,7 @@ pub enum ErrorKind {
 impl ToolError {
     /// An error that the model reads as written. Say what it can do next.
     pub fn new(message: impl Into<String>) -> Self {
-        Self::of(ErrorKind::Failed, message.into())
+        Self::written(ErrorKind::Failed, message.into())
     }
 
     /// Refuses an argument in the same three parts as the schema does. `field` is a path such as
@@ -70,30 +84,45 @@ impl ToolError {
         expected: impl AsRef<str>,
         example: impl Serialize,
     ) -> Self {
-        let [got, example] = [serde_json::to_value(got), serde_json::to_value(example)]
-            .map(Result::unwrap_or_default);
-        Self::invalid_value(field.as_ref(), Some(&got), expected.as_ref(), &example)
+        let got = serde_json::to_value(got).unwrap_or_default();
+        let example = serde_json::to_value(example).unwrap_or_default();
+        Self::invalid_value(field.as_ref(), &got, expected.as_ref(), &example)
     }
 
-    fn invalid_value(field: &str, got: Option<&Value>, expected: &str, example: &Value) -> Self {
-        let mut error = Self::of(
-            ErrorKind::InvalidArguments,
-            invalid_line(field, got, expected, example),
-        );
-        error.0.field = Some((field.into(), expected.into()));
+    fn invalid_value(field: &str, got: &Value, expected: &str, example: &Value) -> Self {
+        let line = invalid_line(field, Some(got), expected, example);
+        let mut error = Self::written(ErrorKind::InvalidArguments, line);
+        error.0.invalid = Some(Invalid {
+            field: field.into(),
+            expected: expected.into(),
+        });
         error
     }
 
     /// An error that is logged whole. The model gets a short text with a reference to the log line.
     pub fn internal(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self::caused_by(error.into())
+    }
+
+    fn caused_by(cause: BoxError) -> Self {
         let message = format!(
-            "The tool failed with an internal error (reference {}). It may have done part of its work. \
-             Other arguments will not help; tell the user.",
+            "The tool failed with an internal error (reference {}). \
+             If it fails again, give the user that reference.",
             unique_id()
         );
-        let mut internal = Self::of(ErrorKind::Internal, message);
-        internal.0.cause = Some(error.into().into());
-        internal
+        let mut error = Self::of(ErrorKind::Internal, message);
+        error.0.cause = Some(cause.into());
+        error
+    }
+
+    /// For a layer that stopped a call at a deadline of its own. The model reads `message`.
+    pub fn timeout(message: impl Into<String>) -> Self {
+        Self::written(ErrorKind::Timeout, message.into())
+    }
+
+    /// For a layer that did not let a call run because of the load. The model reads `message`.
+    pub fn busy(message: impl Into<String>) -> Self {
+        Self::written(ErrorKind::Busy, message.into())
     }
 
     /// What kind of failure this is.
@@ -101,50 +130,89 @@ impl ToolError {
         self.0.kind
     }
 
+    /// What lies behind an internal error, for a test or a log of your own; never show it to a
+    /// model. If it held a secret of the call, this is its text with the secret hidden.
+    ///
+    /// ```
+    /// let error = toolspec::ToolError::from(std::io::Error::other("disk full"));
+    /// assert!(error.cause().unwrap().is::<std::io::Error>());
+    /// ```
+    pub fn cause(&self) -> Option<&(dyn Error + Send + Sync + 'static)> {
+        self.0.cause.as_deref()
+    }
+
+    /// An error in our own words, which hold no secret.
     pub(crate) fn of(kind: ErrorKind, message: String) -> Self {
+        let mut error = Self::written(kind, message);
+        error.0.is_ours = true;
+        error
+    }
+
+    fn written(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Inner {
             kind,
             message,
-            field: None,
+            is_ours: false,
+            invalid: None,
             cause: None,
+            is_logged: false,
         }))
     }
 
-    pub(crate) fn invalid_field(&self) -> Option<&str> {
-        self.0.field.as_ref().map(|(field, _)| field.as_str())
-    }
-
-    /// The same refusal for a secret: without its value, and with `placeholder` as the example.
-    pub(crate) fn without_value(
-        self,
-        placeholder: Option<Value>,
-        hide: impl FnOnce(String) -> String,
-    ) -> Self {
-        let Some((field, expected)) = &self.0.field else {
-            return self;
-        };
-        Self::invalid_value(
-            field,
-            None,
-            &hide(expected.clone()),
-            &placeholder.unwrap_or_else(|| PLACEHOLDER_FOR_SECRET.into()),
-        )
-    }
-
-    pub(crate) fn map_message(mut self, change: impl FnOnce(String) -> String) -> Self {
-        self.0.message = change(std::mem::take(&mut self.0.message));
+    /// Warns the model that a tool which changes things was cut short.
+    pub(crate) fn after_some_work(mut self) -> Self {
+        if !self.0.message.ends_with(PARTLY_DONE) {
+            self.0.message += " ";
+            self.0.message += PARTLY_DONE;
+        }
         self
     }
 
-    /// The causes of an internal error, outermost first. They are logged once, and go no further.
-    pub(crate) fn take_causes(&mut self) -> Option<String> {
-        self.0.cause.take().map(|cause| describe_chain(&*cause))
+    /// Hides `secrets`. `secret_example` gives an example for a field that is a secret.
+    pub(crate) fn redact(
+        &mut self,
+        secrets: &Secrets,
+        secret_example: &dyn Fn(&str) -> Option<Value>,
+    ) {
+        let error = &mut *self.0;
+        if let Some(Invalid { field, expected }) = error.invalid.take()
+            && let Some(example) = secret_example(&field)
+        {
+            error.message = invalid_line(&field, None, &secrets.hide(expected), &example);
+            error.is_ours = true;
+        }
+        // If a tool passes this error on, that tool's secrets may be in it.
+        let is_ours = std::mem::take(&mut error.is_ours);
+        if !is_ours && let Some(hidden) = secrets.hidden_in(&error.message) {
+            error.message = hidden;
+        }
+        let causes = error.cause.as_deref().map(|cause| describe_chain(cause));
+        if let Some(hidden) = causes.and_then(|causes| secrets.hidden_in(&causes)) {
+            error.cause = Some(BoxError::from(hidden).into());
+        }
+    }
+
+    /// The causes of an internal error, outermost first. They are given only once.
+    pub(crate) fn causes_to_log(&mut self) -> Option<String> {
+        let causes = self.source().map(describe_chain);
+        self.0.is_logged = true;
+        causes
     }
 
     fn inside(error: &(dyn Error + 'static)) -> Option<Self> {
-        anyhow::Chain::new(error)
-            .find_map(|link| link.downcast_ref::<Self>())
-            .cloned()
+        let mut chain = anyhow::Chain::new(error);
+        chain.find_map(|link| link.downcast_ref::<Self>()).cloned()
+    }
+}
+
+impl fmt::Debug for ToolError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ToolError")
+            .field("kind", &self.0.kind)
+            .field("message", &self.0.message)
+            .field("source", &self.source())
+            .finish()
     }
 }
 
@@ -163,7 +231,10 @@ impl fmt::Display for ToolError {
 
 impl Error for ToolError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        self.0.cause.as_deref().map(|cause| cause as _)
+        if self.0.is_logged {
+            return None;
+        }
+        Some(self.0.cause.as_deref()?)
     }
 }
 

@@ -6,6 +6,8 @@ mod context;
 mod error;
 mod inject;
 mod output;
+mod redact;
+mod request;
 pub(crate) mod wording;
 
 pub use self::caller::Caller;
@@ -15,3 +17,5 @@ pub(crate) use self::error::{BoxError, describe_chain};
 pub use self::error::{ErrorKind, ToolError};
 pub use self::inject::{Extension, State};
 pub use self::output::{IntoOutput, Json, Output};
+pub(crate) use self::redact::Secrets;
+pub use self::request::{Call, Outcome};

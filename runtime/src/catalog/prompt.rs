@@ -1,14 +1,15 @@
 //! The catalog as a block of a system prompt.
 
-use std::fmt::Write;
-
 use super::{Catalog, Section, Tool};
 use crate::text::{cut, one_line};
 
 /// Clients cut a server's instructions here. They count UTF-16 units.
 const MAX_INSTRUCTIONS: usize = 2048;
+/// No tool's line is shorter, so with many tools the lines are not worth rendering first.
+const SHORTEST_LINE: usize = 12;
 
-#[derive(Clone, Copy, PartialEq)]
+/// How much the prompt says of each tool, from most to least.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Detail {
     Triggers,
     Capabilities,
@@ -20,105 +21,95 @@ impl Catalog {
     /// Markdown for a system prompt: each group with its routing rule, then a line per tool with
     /// its name, `what` and `use_when`.
     pub fn prompt(&self) -> String {
-        self.render(if self.0.compact {
-            Detail::Capabilities
-        } else {
-            Detail::Triggers
-        })
+        self.render(self.finest_detail(), None)
     }
 
     /// The fullest version of [`Self::prompt`] that fits MCP's `instructions`: 2,048 characters.
     pub fn instructions(&self) -> String {
-        // Far more tools than fit are not worth rendering in detail first.
-        let too_fine = if self.tools().len() > MAX_INSTRUCTIONS / 12 {
-            2
+        let finest = if self.tools().len() > MAX_INSTRUCTIONS / SHORTEST_LINE {
+            Detail::Names
         } else {
-            usize::from(self.0.compact)
+            self.finest_detail()
         };
-        let versions = [Detail::Triggers, Detail::Capabilities, Detail::Names]
-            .into_iter()
-            .skip(too_fine);
-        versions
-            .map(|detail| self.render(detail))
-            .find(|text| fits(text))
-            .unwrap_or_else(|| fit_instructions(&self.group_index()))
+        for detail in [Detail::Triggers, Detail::Capabilities, Detail::Names] {
+            if detail >= finest {
+                let text = self.render(detail, None);
+                if fits(&text) {
+                    return text;
+                }
+            }
+        }
+        self.fit(&self.group_index(None))
     }
 
     /// The groups and their rules, without the tools.
-    pub(crate) fn group_index(&self) -> String {
-        self.render(Detail::Groups)
+    pub(crate) fn group_index(&self, introduction: Option<&str>) -> String {
+        self.render(Detail::Groups, introduction)
     }
 
-    fn render(&self, detail: Detail) -> String {
-        let mut text = String::from("## Tools\n");
+    /// Cuts a prompt of this catalog to what clients keep of `instructions`.
+    pub(crate) fn fit(&self, prompt: &str) -> String {
+        if fits(prompt) {
+            return prompt.into();
+        }
+        let mut units = 0;
+        let kept = prompt.chars().take_while(|c| {
+            units += c.len_utf16();
+            units <= MAX_INSTRUCTIONS - "...".len()
+        });
+        cut(prompt, kept.count()).into()
+    }
+
+    fn finest_detail(&self) -> Detail {
+        if self.selection().compact {
+            Detail::Capabilities
+        } else {
+            Detail::Triggers
+        }
+    }
+
+    fn render(&self, detail: Detail, introduction: Option<&str>) -> String {
+        let mut lines = vec!["## Tools".to_owned()];
+        if let Some(introduction) = introduction {
+            lines.push(format!("\n{introduction}"));
+        }
         let sections = self.sections();
         for Section { group, rule, tools } in &sections {
-            text.push('\n');
-            if let Some(heading) = group.or((sections.len() > 1).then_some("Other tools")) {
-                let _ = writeln!(text, "### {}", one_line(heading));
+            lines.push(String::new());
+            if let Some(group) = group {
+                lines.push(format!("### {}", one_line(group)));
+            } else if sections.len() > 1 {
+                lines.push("### Other tools".into());
             }
             if !rule.is_empty() {
-                let _ = writeln!(text, "{}", rule.trim());
+                lines.push(rule.trim().into());
             }
-            let _ = match detail {
-                Detail::Groups => {
-                    writeln!(
-                        text,
-                        "{} {}.",
-                        tools.len(),
-                        if tools.len() == 1 { "tool" } else { "tools" }
-                    )
-                }
+            match detail {
+                Detail::Groups if tools.len() == 1 => lines.push("1 tool.".into()),
+                Detail::Groups => lines.push(format!("{} tools.", tools.len())),
                 Detail::Names => {
-                    writeln!(
-                        text,
-                        "{}",
-                        tools
-                            .iter()
-                            .map(|tool| tool.name())
-                            .collect::<Vec<_>>()
-                            .join(", ")
-                    )
+                    let names: Vec<_> = tools.iter().map(|tool| tool.name()).collect();
+                    lines.push(names.join(", "));
                 }
-                _ => tools.iter().try_for_each(|tool| {
-                    writeln!(
-                        text,
-                        "- `{}`: {}",
-                        tool.name(),
-                        one_line(&summary(tool, detail))
-                    )
-                }),
-            };
+                _ => lines.extend(tools.iter().map(|tool| line(tool, detail))),
+            }
         }
-        text
+        lines.join("\n") + "\n"
     }
 }
 
-fn summary(tool: &Tool, detail: Detail) -> String {
-    if detail == Detail::Capabilities {
-        return tool.compact_description().into();
+fn line(tool: &Tool, detail: Detail) -> String {
+    let mut summary = tool.compact_description().to_owned();
+    if detail == Detail::Triggers {
+        summary.clone_from(&tool.parts().what);
+        for trigger in &tool.parts().use_when {
+            summary += " Use when: ";
+            summary += trigger;
+        }
     }
-    let parts = tool.parts();
-    parts
-        .use_when
-        .iter()
-        .fold(parts.what.clone(), |text, trigger| {
-            format!("{text} Use when: {trigger}")
-        })
+    format!("- `{}`: {}", tool.name(), one_line(&summary))
 }
 
 fn fits(text: &str) -> bool {
     text.encode_utf16().nth(MAX_INSTRUCTIONS).is_none()
-}
-
-pub(crate) fn fit_instructions(text: &str) -> String {
-    if fits(text) {
-        return text.into();
-    }
-    let mut units = 0;
-    let characters = text.chars().take_while(|c| {
-        units += c.len_utf16();
-        units <= MAX_INSTRUCTIONS - "...".len()
-    });
-    cut(text, characters.count()).into()
 }

@@ -1,170 +1,50 @@
-//! One tool's definition, as a given reader sees it.
+//! One tool, as a given reader sees it.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
-
-use super::links::{Linked, Targets, Visible};
+use super::definition::{Definition, Function};
+use super::description::{Description, Parts};
+use super::links::{ToolId, Visible};
+use super::settings::Hints;
 use crate::arguments::Signature;
-use crate::schema::{Generator, Schema};
-use crate::table::{Lint, Setting, Table};
+use crate::call::Caller;
+use crate::table::Lint;
 use crate::text::JsonObject;
-
-const LABELS: [&str; 5] = ["", "Use when: ", "NOT for: ", "Output: ", "GOTCHA: "];
 
 /// A tool's name, description and schemas. Cloning is cheap.
 #[derive(Clone)]
 pub struct Tool {
-    definition: Arc<Definition>,
-    text: Arc<Text>,
-}
-
-/// What is the same for every reader.
-struct Definition {
-    table: &'static Table,
-    name: String,
-    parts: [Vec<Linked>; 5],
-    compact: Option<Linked>,
-    signature: Signature,
-    output: Option<Schema>,
-    input_schema: OnceLock<Arc<JsonObject>>,
-    output_schema: OnceLock<Option<Arc<JsonObject>>>,
-}
-
-/// What depends on the tools that the reader can see.
-#[derive(Default)]
-struct Text {
-    parts: Parts,
-    compact: String,
-    full: String,
+    pub(super) definition: Arc<Definition>,
+    /// None until the catalog knows which tools the reader can see.
+    description: Option<Arc<Description>>,
     is_compact: bool,
 }
 
-/// The five parts of a description, with links as wire names.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Parts {
-    /// The capability.
-    pub what: String,
-    /// What should trigger a call.
-    pub use_when: Vec<String>,
-    /// What belongs elsewhere.
-    pub not_for: Vec<String>,
-    /// What is produced, and the side effects.
-    pub output: String,
-    /// The likely mistakes.
-    pub gotcha: Vec<String>,
-}
-
-/// What a tool declares about its effects. `None` is undeclared: nothing is assumed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Hints {
-    /// It changes nothing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub read_only: Option<bool>,
-    /// It may delete or overwrite.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub destructive: Option<bool>,
-    /// Calling it again changes nothing more.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub idempotent: Option<bool>,
-    /// It reaches outside the team's own systems.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub open_world: Option<bool>,
-}
-
-macro_rules! settings {
-    ($tool:expr, $variant:ident) => {
-        $tool.table().settings.iter().filter_map(|setting| {
-            if let Setting::$variant(value) = setting {
-                Some(*value)
-            } else {
-                None
-            }
-        })
-    };
-}
-
 impl Tool {
-    /// Its text is empty until [`Self::described`].
-    pub(super) fn new(
-        table: &'static Table,
-        prefix: &str,
-        generator: &mut Generator,
-        targets: &Targets,
-        faults: &mut Vec<String>,
-    ) -> Self {
-        let mut link = |text| targets.parse(text, table.settings, faults);
-        let parts = table
-            .parts
-            .map(|items| items.iter().map(|item| link(*item)).collect());
-        let compact = table.settings.iter().find_map(|setting| {
-            if let Setting::Compact(text) = setting {
-                Some(link(text))
-            } else {
-                None
-            }
-        });
-        let definition = Definition {
-            table,
-            name: format!("{prefix}{}", table.name),
-            parts,
-            compact,
-            signature: Signature::new(table.parameters, generator, faults),
-            output: generator.output(table.handler),
-            input_schema: OnceLock::new(),
-            output_schema: OnceLock::new(),
-        };
+    /// It has no text until [`Self::described`].
+    pub(super) fn new(definition: Definition, is_compact: bool) -> Self {
         Self {
             definition: Arc::new(definition),
-            text: Arc::default(),
+            description: None,
+            is_compact,
         }
     }
 
-    pub(super) fn described(&self, visible: &Visible, is_compact: bool) -> Self {
-        let items = self.definition.parts.each_ref().map(|items| {
-            items
-                .iter()
-                .map(|item| item.render(visible))
-                .collect::<Vec<_>>()
-        });
-        let mut full = String::new();
-        for (label, item) in LABELS
-            .iter()
-            .zip(&items)
-            .flat_map(|(label, items)| items.iter().map(move |item| (label, item)))
-        {
-            full.extend([
-                if full.is_empty() { "" } else { "\n" },
-                label,
-                item.trim_end_matches(['\r', '\n']),
-            ]);
+    /// This tool for a reader who can see the `visible` ones.
+    pub(super) fn described(&self, visible: &Visible) -> Self {
+        let template = &self.definition.template;
+        let mut tool = self.clone();
+        if self.description.is_none() || !template.is_constant() {
+            tool.description = Some(Arc::new(template.render(visible)));
         }
-        let [what, use_when, not_for, output, gotcha] = items;
-        let parts = Parts {
-            what: what.concat(),
-            use_when,
-            not_for,
-            output: output.concat(),
-            gotcha,
-        };
-        let compact = self
-            .definition
-            .compact
-            .as_ref()
-            .map_or_else(|| parts.what.trim_end().into(), |text| text.render(visible));
-        Self {
-            definition: Arc::clone(&self.definition),
-            text: Arc::new(Text {
-                parts,
-                compact,
-                full,
-                is_compact,
-            }),
-        }
+        tool
+    }
+
+    fn text(&self) -> &Description {
+        let description = self.description.as_deref();
+        description.expect("a catalog describes a tool before it hands it out")
     }
 
     /// The name on the wire, with the selection's prefix.
@@ -173,144 +53,120 @@ impl Tool {
     }
 
     /// The name for people.
-    pub fn title(&self) -> Option<&'static str> {
-        settings!(self, Title).next()
+    pub fn title(&self) -> Option<&str> {
+        self.definition.settings.title.as_deref()
     }
 
     /// The group that it belongs to.
-    pub fn group(&self) -> Option<&'static str> {
-        settings!(self, Group).next()
+    pub fn group(&self) -> Option<&str> {
+        self.definition.settings.group.as_deref()
     }
 
     /// What the model reads: all five parts, or the short text in compact mode.
     pub fn description(&self) -> &str {
-        if self.text.is_compact {
-            &self.text.compact
+        if self.is_compact {
+            self.compact_description()
         } else {
-            &self.text.full
+            self.full_description()
         }
     }
 
     /// The five parts, one by one.
     pub fn parts(&self) -> &Parts {
-        &self.text.parts
+        &self.text().parts
     }
 
     /// The JSON Schema of the arguments, as clients see it.
     pub fn input_schema(&self) -> &Arc<JsonObject> {
-        self.definition
-            .input_schema
-            .get_or_init(|| Arc::new(self.signature().schema.published_input()))
+        self.definition.input_schema()
     }
 
     /// The JSON Schema of a [`Json`](crate::Json) result.
     pub fn output_schema(&self) -> Option<&Arc<JsonObject>> {
-        self.definition
-            .output_schema
-            .get_or_init(|| {
-                Some(Arc::new(
-                    self.definition.output.as_ref()?.published_output(),
-                ))
-            })
-            .as_ref()
+        self.definition.output_schema()
     }
 
     /// The scopes that a caller needs, all of them.
-    pub fn scopes(&self) -> impl Iterator<Item = &'static str> + use<> {
-        settings!(self, Scope)
+    pub fn scopes(&self) -> impl Iterator<Item = &str> + Clone {
+        self.definition.settings.scopes.iter().map(String::as_str)
     }
 
     /// What it declares about its effects.
     pub fn hints(&self) -> Hints {
-        Hints {
-            read_only: settings!(self, ReadOnly).next(),
-            destructive: settings!(self, Destructive).next(),
-            idempotent: settings!(self, Idempotent).next(),
-            open_world: settings!(self, OpenWorld).next(),
-        }
+        self.definition.settings.hints
     }
 
     /// Its own `timeout_secs`.
     pub fn timeout(&self) -> Option<Duration> {
-        settings!(self, Timeout).next().map(Duration::from_secs)
+        self.definition.settings.timeout
     }
 
     /// Whether it asks for the recent conversation.
     pub fn wants_history(&self) -> bool {
-        settings!(self, History).any(|wanted| wanted)
+        self.definition.settings.wants_history
     }
 
     /// Where it is declared, as `file:line`.
     pub fn location(&self) -> String {
-        super::location(self.table().origin)
+        super::location(self.definition.origin)
+    }
+
+    /// A line of a [`BuildError`](crate::BuildError) about this tool.
+    pub(super) fn fault(&self, fault: &str) -> String {
+        format!("{}: tool `{}`: {fault}", self.location(), self.name())
     }
 
     pub(crate) fn full_description(&self) -> &str {
-        &self.text.full
+        &self.text().full
     }
 
     pub(crate) fn compact_description(&self) -> &str {
-        &self.text.compact
+        &self.text().compact
     }
 
-    pub(crate) fn is_visible_to(&self, caller: &crate::call::Caller) -> bool {
-        self.scopes().all(|scope| caller.has_scope(scope))
+    pub(crate) fn is_visible_to(&self, caller: &Caller) -> bool {
+        self.scopes().all(|scope| caller.sees(scope))
     }
 
     pub(crate) fn is_read_only(&self) -> bool {
-        settings!(self, ReadOnly).any(|read_only| read_only)
-    }
-
-    /// Writes the schemas now, and not when they are first asked for.
-    #[cfg(feature = "mcp")]
-    pub(crate) fn prepare_schemas(&self) {
-        self.input_schema();
-        self.output_schema();
-    }
-
-    #[cfg(feature = "mcp")]
-    pub(crate) fn takes_context(&self) -> bool {
-        self.table()
-            .parameters
-            .iter()
-            .any(|parameter| matches!(parameter.source, crate::table::Source::Context))
+        self.hints().read_only == Some(true)
     }
 
     pub(crate) fn allows(&self, lint: Lint) -> bool {
-        settings!(self, Allow).any(|allowed| allowed == lint)
-    }
-
-    /// The functions of the tools that its description names.
-    pub(crate) fn links(&self) -> impl Iterator<Item = std::any::TypeId> {
-        self.definition
-            .parts
-            .iter()
-            .flatten()
-            .flat_map(Linked::targets)
+        self.definition.settings.allowed_lints.contains(&lint)
     }
 
     /// Whether its description has a link to `other`.
     pub(crate) fn links_to(&self, other: &Self) -> bool {
-        self.links()
-            .any(|target| target == other.table().function_id)
+        let mut links = self.definition.template.links();
+        links.any(|target| target == other.id())
+    }
+
+    /// Whether `name` is its own, with or without the selection's prefix.
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        name == self.name() || name == self.bare_name()
     }
 
     /// The name without the selection's prefix.
     pub(crate) fn bare_name(&self) -> &str {
-        self.table().name
+        &self.definition.bare_name
     }
 
     /// What a link to it is written as.
     pub(crate) fn function_name(&self) -> &str {
-        self.table().function_name
-    }
-
-    pub(crate) fn table(&self) -> &'static Table {
-        self.definition.table
+        &self.definition.function_name
     }
 
     pub(crate) fn signature(&self) -> &Signature {
         &self.definition.signature
+    }
+
+    pub(crate) fn function(&self) -> &Function {
+        &self.definition.function
+    }
+
+    pub(super) fn id(&self) -> &ToolId {
+        &self.definition.id
     }
 }
 

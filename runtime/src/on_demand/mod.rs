@@ -4,14 +4,13 @@ mod search;
 mod synonyms;
 
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use serde_json::json;
 
 use self::search::Index;
-use crate::call::{CallContext, Caller, Output, State, ToolError};
-use crate::catalog::{Catalog, Tool, fit_instructions};
-use crate::registry::Registry;
+use crate::call::{Call, CallContext, ErrorKind, Output, State, ToolError};
+use crate::catalog::{Catalog, Tool};
+use crate::registry::{Front, Registry};
 use crate::text::{JsonObject, cut, nearest, one_line};
 use toolspec_macros::tool;
 
@@ -46,31 +45,16 @@ impl Registry {
         let selection =
             crate::catalog::Selection::__new(module_path!(), &["self"], Some(name), Some(version))
                 .ignoring_environment();
-        // The limits that count are the hidden registry's.
-        let builder = Self::builder(selection)
-            .default_timeout(Duration::MAX)
-            .max_in_flight(usize::MAX)
-            .client_keys(self.client_keys());
-        let front = builder
-            .state(Hidden {
-                registry: self.clone(),
-                index: OnceLock::new(),
-            })
-            .build();
-        front
-            .expect("the three tools are valid")
-            .with_prompt(move |caller, must_fit| {
-                let prompt = self.visible_to(caller).group_index().replacen(
-                    '\n',
-                    &format!("\n\n{INTRODUCTION}\n"),
-                    1,
-                );
-                if must_fit {
-                    fit_instructions(&prompt)
-                } else {
-                    prompt
-                }
-            })
+        let hidden = Hidden {
+            registry: self.clone(),
+            index: OnceLock::new(),
+        };
+        let front = Front {
+            behind: self,
+            introduction: INTRODUCTION,
+        };
+        let builder = Self::builder(selection).in_front_of(front).state(hidden);
+        builder.build().expect("the three tools are valid")
     }
 }
 
@@ -143,7 +127,9 @@ async fn describe_tool(
     context: CallContext,
 ) -> Result<String, ToolError> {
     let visible = hidden.registry.visible_to(context.caller());
-    let tool = find_tool(&visible, context.caller(), &name)?;
+    let tool = visible
+        .find(context.caller(), &name)
+        .map_err(search_instead)?;
     let traits = tool
         .traits()
         .map(|traits| format!(" ({traits})"))
@@ -173,11 +159,8 @@ async fn call_tool(
     hidden: State<Hidden>,
     context: CallContext,
 ) -> Result<Output, ToolError> {
-    find_tool(hidden.registry.catalog(), context.caller(), &name)?;
-    hidden
-        .registry
-        .call_with(context, &name, arguments.unwrap_or_default().into())
-        .await
+    let call = Call::new(name, arguments.unwrap_or_default().into()).with_context(context);
+    hidden.registry.enter(call).await.map_err(search_instead)
 }
 
 impl Hidden {
@@ -194,18 +177,15 @@ impl Hidden {
     }
 }
 
-fn find_tool<'a>(catalog: &'a Catalog, caller: &Caller, name: &str) -> Result<&'a Tool, ToolError> {
-    catalog.find(caller, name).map_err(|_| {
-        ToolError::invalid(
-            "name",
-            name,
-            "the name of a tool that search_tools finds",
-            catalog.nearest(caller, name).unwrap_or_default(),
-        )
-    })
+/// Adds to the error for an unknown tool where to find the right name.
+fn search_instead(error: ToolError) -> ToolError {
+    match error.kind() {
+        ErrorKind::UnknownTool => ToolError::new(format!("{error} search_tools finds the names.")),
+        _ => error,
+    }
 }
 
-fn find_group(visible: &Catalog, wanted: &str) -> Result<&'static str, ToolError> {
+fn find_group<'a>(visible: &'a Catalog, wanted: &str) -> Result<&'a str, ToolError> {
     let groups: Vec<_> = visible
         .sections()
         .iter()

@@ -1,18 +1,20 @@
 //! Gathers state and layers, and checks that every tool has what it asks for.
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::any::TypeId;
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
+use tokio_util::task::TaskTracker;
 use tower::{Layer, Service, ServiceExt};
 
-use super::pipeline::Pipeline;
-use super::{CallService, Registry, ToolCall};
+use super::layer::{self, Wrap};
+use super::pipeline::{Pipeline, States};
+use super::{CallService, Front, Inner, Registry, ToolCall};
 use crate::arguments::ClientKeys;
 use crate::call::{Output, State, ToolError};
 use crate::catalog::{BuildError, Catalog, Selection};
-use crate::table::{Parameter, Source};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const DEFAULT_MAX_IN_FLIGHT: usize = 1024;
@@ -21,22 +23,24 @@ const DEFAULT_MAX_IN_FLIGHT: usize = 1024;
 #[must_use]
 pub struct RegistryBuilder {
     pub(crate) selection: Selection,
-    states: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
-    layers: Vec<Box<dyn FnOnce(CallService) -> CallService + Send>>,
+    states: States,
+    layers: Vec<Wrap>,
     client_keys: ClientKeys,
     timeout: Duration,
     max_in_flight: usize,
+    front: Option<Front>,
 }
 
 impl RegistryBuilder {
     pub(super) fn new(selection: Selection) -> Self {
         Self {
             selection,
-            states: HashMap::new(),
+            states: States::new(),
             layers: Vec::new(),
             client_keys: ClientKeys::default(),
             timeout: DEFAULT_TIMEOUT,
             max_in_flight: DEFAULT_MAX_IN_FLIGHT,
+            front: None,
         }
     }
 
@@ -104,6 +108,21 @@ impl RegistryBuilder {
         }
     }
 
+    /// Makes the registry a [`Front`]. The limits that count are those of the one behind it.
+    #[allow(dead_code, reason = "only on-demand mode has a front")]
+    pub(crate) fn in_front_of(self, front: Front) -> Self {
+        let behind = &front.behind.0;
+        Self {
+            client_keys: ClientKeys(behind.pipeline.client_keys.0.clone()),
+            timeout: Duration::MAX,
+            max_in_flight: usize::MAX,
+            front: Some(front),
+            ..self
+        }
+    }
+
+    /// Checks the tools, and makes them callable.
+    ///
     /// # Errors
     /// With the faults of [`Catalog::new`], or with each state that a tool takes and nobody gave.
     pub fn build(self) -> Result<Registry, BuildError> {
@@ -112,42 +131,34 @@ impl RegistryBuilder {
     }
 
     pub(crate) fn build_on(self, catalog: Catalog) -> Result<Registry, BuildError> {
-        let mut faults = Vec::new();
-        for tool in catalog.tools() {
-            for Parameter { source, .. } in tool.table().parameters {
-                if let Source::State { id, name, .. } = source
-                    && !self.states.contains_key(id)
-                {
-                    faults.push(format!(
-                        "{}: tool `{}` takes the state `{}`; give it with `.state(..)`",
-                        tool.location(),
-                        tool.name(),
-                        name()
-                    ));
-                }
-            }
-        }
-        BuildError::unless_empty(faults)?;
         let pipeline = Arc::new(Pipeline {
             states: self.states,
             client_keys: self.client_keys,
             timeout: self.timeout,
         });
-        let layered = (!self.layers.is_empty()).then(|| {
-            let pipeline = Arc::clone(&pipeline);
-            let innermost = tower::service_fn(move |call| {
-                let pipeline = Arc::clone(&pipeline);
-                async move { pipeline.run(call).await }
-            });
-            self.layers
-                .into_iter()
-                .rfold(CallService::new(innermost), |inner, wrap| wrap(inner))
-        });
-        Ok(Registry::new(
+        BuildError::unless_empty(pipeline.missing_states(&catalog))?;
+        let calls = match &self.front {
+            Some(front) => front.behind.0.calls.clone(),
+            None => TaskTracker::new(),
+        };
+        // Closing only lets `wait` return; calls can still be added.
+        calls.close();
+        Ok(Registry(Arc::new(Inner {
             catalog,
+            layered: layer::wrap(&pipeline, self.layers),
             pipeline,
-            layered,
-            self.max_in_flight,
-        ))
+            slots: Semaphore::new(self.max_in_flight.min(Semaphore::MAX_PERMITS)),
+            calls,
+            front: self.front,
+        })))
+    }
+}
+
+impl fmt::Debug for RegistryBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("RegistryBuilder")
+            .field("selection", &self.selection)
+            .finish_non_exhaustive()
     }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use self::json::JsonObject;
 pub(crate) use self::json::{MAX_ECHO, echo, object_of, to_json};
-pub(crate) use self::suggest::{likely_meant, nearest};
+pub(crate) use self::suggest::{likely_meant, nearest, suggest_tool};
 
 /// The most values or keys that one sentence lists.
 const MAX_LISTED: usize = 40;

@@ -67,6 +67,11 @@ suite::tools_for_tests! {
         Err(if public { ToolError::new("Sold out.").into() } else { "SELECT secret".into() })
     }
 
+    #[tool(read_only)]
+    async fn read() -> std::io::Result<String> {
+        std::fs::read_to_string("no such file")
+    }
+
     #[tool(timeout_secs = 2)]
     async fn sleep(/** How long. */ seconds: u64) {
         tokio::time::sleep(Duration::from_secs(seconds)).await;
@@ -168,14 +173,23 @@ async fn a_hidden_tool_is_unknown_and_is_not_suggested() {
             .call_as(&Caller::anonymous(), name, json!({}))
             .await
             .unwrap_err();
-        assert_eq!(
-            (error.kind(), error.to_string()),
-            (
-                ErrorKind::UnknownTool,
-                format!("Unknown tool \"{name}\". Did you mean sign?")
-            )
-        );
+        assert_eq!(error.kind(), ErrorKind::UnknownTool);
+        assert_eq!(error.to_string(), format!("Unknown tool \"{name}\"."));
     }
+}
+
+#[tokio::test]
+async fn only_a_tool_that_changes_things_may_have_done_part_of_its_work() {
+    let registry = builder().build().unwrap();
+    let reading = registry.call("read", json!({})).await.unwrap_err();
+    assert!(!reading.to_string().contains("part"), "{reading}");
+    assert!(reading.cause().unwrap().is::<std::io::Error>());
+    assert!(std::error::Error::source(&reading).is_none());
+    assert!(
+        answer(&registry, "fail", json!({"how": 2}))
+            .await
+            .contains("part of its work")
+    );
 }
 
 #[tokio::test(start_paused = true)]

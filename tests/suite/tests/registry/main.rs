@@ -4,6 +4,8 @@
 mod calls;
 mod catalog;
 mod docs;
+mod layers;
 #[path = "../common/process.rs"]
 mod process;
 mod stdio;
+mod structure;

@@ -1,0 +1,107 @@
+//! Turns a selection into a catalog, or into the list of all that is wrong with it.
+
+use std::sync::Arc;
+
+use super::definition::{Definition, Workshop};
+use super::filters::Filter;
+use super::links::Targets;
+use super::{BuildError, Catalog, Selection, Source, Tool, describe, groups, paths};
+use crate::schema::Generator;
+use crate::table::Table;
+
+impl Catalog {
+    /// Collects, filters and checks the tools.
+    ///
+    /// # Errors
+    /// With every fault: no tools, a duplicate name, a link to something that is no tool, a
+    /// flattened field without a doc, an `#[arg]` option that does not suit the type, a default or
+    /// example that its schema refuses, or a filter that matches nothing.
+    pub fn new(mut selection: Selection) -> Result<Self, BuildError> {
+        let mut faults = Vec::new();
+        let all = linked_tables();
+        let tables = paths::select(selection.site, selection.paths, &all, &mut faults);
+        let targets = Targets::new(&all, &tables);
+        let mut workshop = Workshop {
+            prefix: &selection.prefix,
+            targets: &targets,
+            generator: Generator::default(),
+        };
+        let mut tools = Vec::with_capacity(tables.len());
+        for table in tables {
+            let mut found = Vec::new();
+            let definition = Definition::from_table(table, &mut workshop, &mut found);
+            tools.push(finish(definition, &selection, found, &mut faults));
+        }
+
+        // A filter of the user's may read descriptions.
+        let mut tools = describe(&tools);
+        if !tools.is_empty() {
+            for filter in &selection.filters {
+                filter.check(&tools, &mut faults);
+            }
+            if selection.reads_environment {
+                let excluded =
+                    Filter::from_environment(&tools, &all, &selection.prefix, &mut faults);
+                selection.filters.push(excluded);
+            }
+        }
+        tools.retain(|tool| selection.filters.iter().all(|filter| filter.keeps(tool)));
+        if tools.is_empty() && faults.is_empty() {
+            faults.push("no tools are left after the filters".into());
+        }
+        check_names_differ(&tools, &mut faults);
+
+        let own_crate = paths::crate_of(selection.site);
+        let groups = groups::declared(&tools, own_crate, &targets, &mut faults);
+        BuildError::unless_empty(faults)?;
+        Ok(Self::of(&tools, Arc::new(Source { selection, groups })))
+    }
+}
+
+/// Every `#[tool]` of the program, sorted: the linker's order differs between builds.
+fn linked_tables() -> Vec<&'static Table> {
+    let mut all: Vec<&Table> = inventory::iter::<Table>().collect();
+    all.sort_unstable_by_key(|table| (table.name, table.origin));
+    all
+}
+
+/// Makes the tool, and adds to `faults` what was `found` wrong with it, under its name and place.
+fn finish(
+    definition: Definition,
+    selection: &Selection,
+    mut found: Vec<String>,
+    faults: &mut Vec<String>,
+) -> Tool {
+    let tool = Tool::new(definition, selection.compact);
+    if !is_wire_name(tool.name()) {
+        let rule = "with the prefix, the name is not 1 to 64 ASCII letters, digits, `_` or `-`, \
+                    starting with a letter or `_`";
+        found.push(rule.into());
+    }
+    for fault in found {
+        faults.push(tool.fault(&fault));
+    }
+    tool
+}
+
+/// `tools` are sorted by name.
+fn check_names_differ(tools: &[Tool], faults: &mut Vec<String>) {
+    for (first, second) in tools.iter().zip(tools.iter().skip(1)) {
+        if first.name() == second.name() {
+            faults.push(format!(
+                "{}: the name `{}` is already taken at {}; give one of them `name = \"..\"`",
+                second.location(),
+                second.name(),
+                first.location(),
+            ));
+        }
+    }
+}
+
+fn is_wire_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+}

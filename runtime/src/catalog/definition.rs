@@ -1,0 +1,102 @@
+//! The part of a tool that is the same for every reader. It owns all its data, so that a tool does
+//! not have to come from a macro.
+
+use std::sync::{Arc, OnceLock};
+
+use futures_util::future::BoxFuture;
+
+use super::description::Template;
+use super::links::{Targets, ToolId};
+use super::settings::Settings;
+use crate::arguments::Signature;
+use crate::call::{Output, ToolError};
+use crate::schema::{Generator, Schema};
+use crate::table::{Arguments, Origin, Parameter, Setting, Table};
+use crate::text::JsonObject;
+
+/// Starts a tool's body with the values of its parameters.
+pub(crate) type Body =
+    Box<dyn Fn(&mut Arguments) -> BoxFuture<'static, Result<Output, ToolError>> + Send + Sync>;
+
+/// How a tool is called.
+pub(crate) struct Function {
+    /// Says where each value that [`Self::body`] takes comes from.
+    pub(crate) parameters: &'static [Parameter],
+    pub(crate) body: Body,
+}
+
+pub(super) struct Definition {
+    pub(super) id: ToolId,
+    /// The name on the wire, with the selection's prefix.
+    pub(super) name: String,
+    pub(super) bare_name: String,
+    /// What a link to the tool is written as.
+    pub(super) function_name: String,
+    pub(super) origin: Origin,
+    pub(super) template: Template,
+    pub(super) settings: Settings,
+    pub(super) signature: Signature,
+    pub(super) output: Option<Schema>,
+    pub(super) function: Function,
+    pub(super) published: Published,
+}
+
+/// A tool's schemas as clients see them. Each is written when it is first asked for, which keeps
+/// the start quick.
+#[derive(Default)]
+pub(super) struct Published {
+    pub(super) input: OnceLock<Arc<JsonObject>>,
+    pub(super) output: OnceLock<Arc<JsonObject>>,
+}
+
+/// What the definitions of one catalog are made with.
+pub(super) struct Workshop<'a> {
+    pub(super) prefix: &'a str,
+    pub(super) targets: &'a Targets,
+    pub(super) generator: Generator,
+}
+
+impl Definition {
+    /// Defines a `#[tool]`, and adds to `faults` what the compiler could not know.
+    pub(super) fn from_table(
+        table: &'static Table,
+        workshop: &mut Workshop,
+        faults: &mut Vec<String>,
+    ) -> Self {
+        let compact = table.settings.iter().find_map(|setting| match setting {
+            Setting::Compact(text) => Some(*text),
+            _ => None,
+        });
+        let template = Template::new(table.parts, compact, &mut |text| {
+            workshop.targets.parse(text, table.settings, faults)
+        });
+        let handler = table.handler;
+        Self {
+            id: ToolId::Function(table.function_id),
+            name: format!("{}{}", workshop.prefix, table.name),
+            bare_name: table.name.into(),
+            function_name: table.function_name.into(),
+            origin: table.origin,
+            template,
+            settings: Settings::from_table(table.settings),
+            signature: Signature::new(table.parameters, &mut workshop.generator, faults),
+            output: workshop.generator.output(handler),
+            function: Function {
+                parameters: table.parameters,
+                body: Box::new(move |arguments| handler.start(arguments)),
+            },
+            published: Published::default(),
+        }
+    }
+
+    pub(super) fn input_schema(&self) -> &Arc<JsonObject> {
+        let publish = || Arc::new(self.signature.schema.published_input());
+        self.published.input.get_or_init(publish)
+    }
+
+    pub(super) fn output_schema(&self) -> Option<&Arc<JsonObject>> {
+        let schema = self.output.as_ref()?;
+        let publish = || Arc::new(schema.published_output());
+        Some(self.published.output.get_or_init(publish))
+    }
+}
