@@ -6,10 +6,10 @@
 mod convert;
 #[cfg(feature = "http")]
 pub mod http;
-pub(crate) mod plain;
+mod mend;
 mod stdio;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use rmcp;
 use rmcp::handler::server::common::reject_cursor;
@@ -19,11 +19,10 @@ use rmcp::model::{
     ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 
-#[doc(hidden)]
-pub use self::stdio::screen_lines;
+pub(crate) use self::mend::{NOT_AN_OBJECT, has_unusable_arguments, mend_arguments};
 pub use self::stdio::{Stdio, serve_stdio};
 use crate::call::{CallContext, Caller, ErrorKind};
 use crate::registry::Registry;
@@ -82,16 +81,8 @@ impl Server {
     /// call to this server's.
     pub fn has_tool(&self, name: &str, context: &RequestContext<RoleServer>) -> bool {
         self.registry
-            .catalog()
-            .get_for(&self.caller(context), name)
-            .is_some()
-    }
-
-    #[cfg(feature = "http")]
-    pub(crate) fn has_tool_for(&self, name: &str, request: &::http::request::Parts) -> bool {
-        self.registry
-            .catalog()
-            .get_for(&caller_of(request), name)
+            .visible_to(&self.caller(context))
+            .get(name)
             .is_some()
     }
 
@@ -113,13 +104,7 @@ impl Server {
         let caller = self.caller(context);
         let call = CallContext::new(
             match context.extensions.remove::<::http::request::Parts>() {
-                Some(mut request) => {
-                    request
-                        .extensions
-                        .remove()
-                        .map(|Admission(peer)| peer.set(context.peer.clone()));
-                    caller.over_request(request.extensions)
-                }
+                Some(request) => caller.over_request(request.extensions),
                 None => caller,
             },
         );
@@ -213,22 +198,4 @@ impl ServerHandler for Server {
 
 fn caller_of(request: &::http::request::Parts) -> Caller {
     request.extensions.get().cloned().unwrap_or_default()
-}
-
-/// In an HTTP request's extensions, this learns that rmcp let the call through, and to what peer.
-#[derive(Clone, Default)]
-pub(crate) struct Admission(pub(crate) Arc<OnceLock<Peer<RoleServer>>>);
-
-/// rmcp refuses a `tools/call` whose `arguments` are null or inside a string before any handler
-/// sees it. Returns whether `message` was one, and is now mended.
-pub(crate) fn mend_arguments(message: &mut Value) -> bool {
-    let is_call = message["method"] == "tools/call";
-    let Some(arguments) = message
-        .pointer_mut("/params/arguments")
-        .filter(|arguments| is_call && !arguments.is_object())
-    else {
-        return false;
-    };
-    crate::arguments::unwrap_arguments(arguments);
-    arguments.is_object()
 }

@@ -9,16 +9,19 @@ const MAX_ID_BYTES: usize = 1024;
 pub(super) enum Line<'a> {
     Whole(&'a [u8]),
     /// With the message's id, if it had one.
-    TooLong(Option<Value>),
+    TooLong {
+        id: Option<Value>,
+    },
 }
 
 pub(super) struct Lines {
     max_bytes: usize,
     buffer: Vec<u8>,
-    /// Where the next line starts, and how far it has been searched for its end.
+    /// Where the next line starts.
     start: usize,
+    /// How far the buffer has been searched for that line's end.
     searched: usize,
-    /// While the rest of an overlong line is skipped.
+    /// Set while the rest of an overlong line is skipped, to find its id on the way.
     skipping: Option<IdScanner>,
 }
 
@@ -36,7 +39,8 @@ impl Lines {
     /// Append input to this, once [`Self::next`] has no more.
     pub(super) fn buffer(&mut self) -> &mut Vec<u8> {
         self.buffer.drain(..self.start);
-        self.searched -= std::mem::take(&mut self.start);
+        self.searched -= self.start;
+        self.start = 0;
         if self.buffer.is_empty() {
             self.buffer.shrink_to(16 * READ_BYTES);
         }
@@ -56,9 +60,9 @@ impl Lines {
                     .get_or_insert_default()
                     .feed(&self.buffer[line]);
                 self.start = self.searched;
-                return newline
-                    .and_then(|_| self.skipping.take())
-                    .map(|scanner| Line::TooLong(scanner.id()));
+                newline?;
+                let id = self.skipping.take()?.id();
+                return Some(Line::TooLong { id });
             }
             newline?;
             self.start = self.searched;
@@ -114,15 +118,9 @@ impl IdScanner {
     }
 
     fn end_member(&mut self) {
-        let value = self
-            .member
-            .trim_ascii_start()
-            .strip_prefix(b"\"id\"")
-            .and_then(|rest| rest.trim_ascii_start().strip_prefix(b":"));
-        self.found = self
-            .found
-            .take()
-            .or_else(|| serde_json::from_slice(value?).ok().filter(is_id));
+        if self.found.is_none() {
+            self.found = id_in(&self.member);
+        }
         self.member.clear();
     }
 
@@ -134,4 +132,11 @@ impl IdScanner {
 
 pub(super) fn is_id(id: &Value) -> bool {
     id.is_string() || id.is_number()
+}
+
+/// The `7` of `"id": 7`.
+fn id_in(member: &[u8]) -> Option<Value> {
+    let after_key = member.trim_ascii_start().strip_prefix(b"\"id\"")?;
+    let value = after_key.trim_ascii_start().strip_prefix(b":")?;
+    serde_json::from_slice(value).ok().filter(is_id)
 }

@@ -1,32 +1,30 @@
 //! MCP on the standard streams.
 
-mod batch;
-mod direct;
 mod lines;
 mod message;
 mod outbox;
+mod quick;
 mod transport;
 
-use std::any::Any;
-use std::io;
 use std::time::Duration;
+use std::{fmt, io};
 
 use futures_util::future::BoxFuture;
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt};
 use tokio::sync::oneshot;
+use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use self::outbox::Outbox;
-use self::transport::LineTransport;
+use self::transport::{LineTransport, Remains};
 use super::Server;
 use crate::call::Caller;
-use crate::catalog::Tool;
 use crate::registry::Registry;
+use crate::serve::watchdog::Watchdog;
 use crate::serve::{signals, streams};
 
-/// How long a client that has stopped reading may hold up the exit.
-const LAST_FLUSH_TIME: Duration = Duration::from_secs(30);
+/// How long the last responses get to go out, at least, even after the time for calls has ended.
+const LAST_FLUSH_TIME: Duration = Duration::from_millis(500);
 
 /// Serves `registry` on stdin and stdout, as the process's owner. See [`Stdio`].
 ///
@@ -50,7 +48,7 @@ pub fn serve_stdio(registry: Registry) -> BoxFuture<'static, io::Result<()>> {
 pub struct Stdio {
     input: streams::Input,
     output: streams::Output,
-    stop: BoxFuture<'static, ()>,
+    stop_signal: BoxFuture<'static, ()>,
 }
 
 impl Stdio {
@@ -64,7 +62,7 @@ impl Stdio {
         Ok(Self {
             input,
             output,
-            stop: Box::pin(signals::stop_signal()?),
+            stop_signal: Box::pin(signals::stop_signal()?),
         })
     }
 
@@ -73,69 +71,55 @@ impl Stdio {
     /// # Errors
     /// If the handshake fails, or `TimedOut` if calls had to be stopped.
     pub async fn serve<H: ServerHandler>(self, handler: H) -> io::Result<()> {
-        let (give_up, (return_outbox, outbox)) = (
-            CancellationToken::new(),
-            oneshot::channel::<(Outbox, bool)>(),
-        );
-        let (ours, target) = (
-            (&handler as &dyn Any).downcast_ref::<Server>().cloned(),
-            direct::Target::default(),
-        );
-        let transport = LineTransport::new(self, target.clone(), give_up.clone(), return_outbox);
-        let served = match handler.serve_with_ct(transport, give_up).await {
-            Ok(running) => {
-                ours.map(|server| target.set((server, running.peer().clone())));
-                running.waiting().await.map(drop).map_err(io::Error::other)
+        let _watchdog = Watchdog::start();
+        let stop_service = CancellationToken::new();
+        let (send_remains, remains) = oneshot::channel();
+        let transport = LineTransport::new(self, stop_service.clone(), send_remains);
+        let served = match handler.serve_with_ct(transport, stop_service).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            // The input ended before the client said anything.
+            Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {
+                Ok(())
             }
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
         };
-        let Ok((mut outbox, gave_up)) = outbox.await else {
-            return served;
-        };
-        let flush_time = if gave_up {
-            Duration::from_secs(1)
-        } else {
-            LAST_FLUSH_TIME
-        };
-        let _ = tokio::time::timeout(
-            flush_time,
-            std::future::poll_fn(|context| outbox.poll_flush(context)),
-        )
-        .await;
-        if gave_up {
-            Err(io::Error::new(
-                io::ErrorKind::TimedOut,
-                "calls were still running 30 seconds after the end, and were stopped",
-            ))
-        } else {
-            served
+        if let Ok(remains) = remains.await {
+            finish(remains).await?;
         }
+        served
     }
 
     pub(crate) async fn serve_registry(self, registry: Registry) -> io::Result<()> {
-        // A client asks for the list next. From the far end, so that the two share the work if they meet.
-        let catalog = registry.catalog().clone();
-        std::thread::spawn(move || catalog.tools().iter().rev().for_each(Tool::prepare_schemas));
-        self.serve(Server::new(registry).with_local_caller(Caller::owner()))
-            .await
+        // A client asks for the list next, so the schemas are written during the handshake. This
+        // starts from the far end, so that the two share the work if they meet.
+        let catalog = registry.current_catalog();
+        std::thread::spawn(move || {
+            for tool in catalog.tools().iter().rev() {
+                tool.input_schema();
+                tool.output_schema();
+            }
+        });
+        let server = Server::new(registry).with_local_caller(Caller::owner());
+        self.serve(server).await
     }
 }
 
-/// For the fuzzer and the tests: feeds `chunks` through the line filter. For each line that is not
-/// blank, gives the message that rmcp would get, or the answers that the client gets instead.
-// Generic, so that it is compiled only where it is used.
-pub fn screen_lines<'a>(
-    chunks: impl IntoIterator<Item = &'a [u8]>,
-    max_bytes: usize,
-) -> Vec<Result<serde_json::Value, Vec<serde_json::Value>>> {
-    let mut lines = lines::Lines::new(max_bytes);
-    let mut screened = Vec::new();
-    for chunk in chunks.into_iter().chain([&b"\n"[..]]) {
-        lines.buffer().extend_from_slice(chunk);
-        while let Some(line) = lines.next() {
-            screened.push(message::screen(line).map(|message| serde_json::json!(message)));
-        }
+impl fmt::Debug for Stdio {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Stdio").finish_non_exhaustive()
     }
-    screened
+}
+
+/// Writes the last responses, and says whether calls had to be stopped.
+async fn finish(mut remains: Remains) -> io::Result<()> {
+    let soonest = Instant::now() + LAST_FLUSH_TIME;
+    let deadline = remains.deadline.unwrap_or(soonest).max(soonest);
+    let flush = std::future::poll_fn(|context| remains.outbox.poll_flush(context));
+    // A client that has stopped reading does not hold up the exit.
+    let _ = timeout_at(deadline, flush).await;
+    if remains.gave_up {
+        let message = "calls were still running when the time to finish ran out, and were stopped";
+        return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+    }
+    Ok(())
 }

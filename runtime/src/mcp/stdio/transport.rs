@@ -6,191 +6,210 @@
 use std::collections::HashSet;
 use std::io;
 use std::pin::{Pin, pin};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use futures_util::future::BoxFuture;
-use rmcp::RoleServer;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage,
+    ServerJsonRpcMessage, ServerNotification,
 };
 use rmcp::transport::Transport;
+use rmcp::{ErrorData, RoleServer};
 use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
 use tokio::time::Sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::direct::{DirectCalls, Target};
+use super::Stdio;
 use super::lines::{Lines, MAX_MESSAGE_BYTES};
+use super::message::{Screened, screen};
 use super::outbox::Outbox;
-use super::{Stdio, message};
-use crate::mcp::STOPPED;
-use crate::serve::watchdog::Watchdog;
 use crate::serve::{signals, streams};
 
 /// With more than this unwritten, nothing is read until the client reads.
 const MAX_BACKLOG_BYTES: usize = 64 << 20;
+/// With more than this unwritten, progress is dropped: it would be stale by the time it is read.
+const MAX_BACKLOG_BYTES_FOR_PROGRESS: usize = 1 << 20;
 /// Input can be read faster than the registry refuses it. Past this, reading waits.
 const MAX_OPEN_REQUESTS: usize = 32_768;
+
+/// What is left to do once rmcp has let go of the transport.
+pub(super) struct Remains {
+    pub(super) outbox: Outbox,
+    /// When the time for calls in flight ends. None if the input did not end.
+    pub(super) deadline: Option<tokio::time::Instant>,
+    /// Whether calls were still running at the deadline.
+    pub(super) gave_up: bool,
+}
 
 pub(super) struct LineTransport {
     input: streams::Input,
     lines: Lines,
-    direct: DirectCalls,
-    watchdog: Watchdog,
     outbox: Outbox,
+    /// The client's requests that have no response yet.
     unanswered: HashSet<RequestId>,
-    /// Whether the server has sent a request, so that a response can be expected.
-    has_asked: bool,
-    stop: BoxFuture<'static, ()>,
-    /// Set once there will be no more input. rmcp would wait only five seconds, so it is not told yet.
+    /// The server's requests that have no response yet, such as a question for the user.
+    asked: Vec<RequestId>,
+    stop_signal: BoxFuture<'static, ()>,
+    /// Set once there will be no more input. rmcp is not told yet, as it would wait only five
+    /// seconds for the calls in flight.
     deadline: Option<Pin<Box<Sleep>>>,
-    give_up: CancellationToken,
+    /// Makes rmcp cancel every request that is still open, and end its loop.
+    stop_service: CancellationToken,
     gave_up: bool,
-    return_outbox: Option<oneshot::Sender<(Outbox, bool)>>,
+    remains: Option<oneshot::Sender<Remains>>,
+}
+
+/// What polling the streams came to.
+enum Progress {
+    /// There may be another message to take.
+    More,
+    /// The input has ended, and every request has its response.
+    Drained,
 }
 
 impl LineTransport {
     pub(super) fn new(
-        Stdio {
-            input,
-            output,
-            stop,
-        }: Stdio,
-        target: Target,
-        give_up: CancellationToken,
-        return_outbox: oneshot::Sender<(Outbox, bool)>,
+        stdio: Stdio,
+        stop_service: CancellationToken,
+        remains: oneshot::Sender<Remains>,
     ) -> Self {
         Self {
-            input,
+            input: stdio.input,
             lines: Lines::new(MAX_MESSAGE_BYTES),
-            outbox: Outbox::new(Some(output)),
+            outbox: Outbox::new(stdio.output),
             unanswered: HashSet::new(),
-            has_asked: false,
-            direct: DirectCalls::new(target),
-            watchdog: Watchdog::start(),
-            stop,
+            asked: Vec::new(),
+            stop_signal: stdio.stop_signal,
             deadline: None,
-            give_up,
+            stop_service,
             gave_up: false,
-            return_outbox: Some(return_outbox),
+            remains: Some(remains),
         }
     }
 
-    fn open_requests(&self) -> usize {
-        self.unanswered.len() + self.direct.len()
-    }
-
-    /// The next message among the lines already read.
-    fn buffered(&mut self) -> Option<ClientJsonRpcMessage> {
+    /// The next message that needs no more input.
+    fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
         while let Some(line) = self.lines.next() {
-            match message::screen(line).and_then(|message| self.admit(message)) {
-                Ok(JsonRpcMessage::Request(request)) => {
-                    let Some(request) = self.direct.try_start(request) else {
-                        continue;
-                    };
-                    // A subscription is never answered while the server runs.
-                    if !matches!(
-                        request.request,
-                        ClientRequest::SubscriptionsListenRequest(_)
-                    ) {
-                        self.unanswered.insert(request.id.clone());
+            let screened = match screen(line) {
+                Screened::Passed(message) => self.track(message),
+                refused => refused,
+            };
+            match screened {
+                Screened::Passed(message) => return Some(message),
+                Screened::Refused(errors) => {
+                    for error in &errors {
+                        // A JSON value always serializes.
+                        let _ = self.outbox.push(error);
                     }
-                    return Some(JsonRpcMessage::Request(request));
                 }
-                Ok(message) => return Some(message),
-                Err(answers) => answers
-                    .iter()
-                    .for_each(|answer| drop(self.outbox.push(answer))),
             }
         }
-        None
+        // After the end of input no response can come, so whoever waits for one is told now.
+        self.deadline.as_ref()?;
+        let id = self.asked.pop()?;
+        let stopping = ErrorData::internal_error("the server is stopping", None);
+        Some(JsonRpcMessage::error(stopping, Some(id)))
     }
 
-    fn admit(
-        &mut self,
-        message: ClientJsonRpcMessage,
-    ) -> Result<ClientJsonRpcMessage, Vec<serde_json::Value>> {
+    /// Keeps count of the open requests in both directions.
+    fn track(&mut self, message: ClientJsonRpcMessage) -> Screened {
         match &message {
-            // rmcp would answer only one of the two.
-            JsonRpcMessage::Request(request)
-                if self.unanswered.contains(&request.id) || self.direct.is_running(&request.id) =>
-            {
-                let id = Some(request.id.clone().into_json_value());
-                return Err(vec![message::error(
-                    id,
-                    ErrorCode::INVALID_REQUEST,
-                    "A request with this id is still running.",
-                )]);
+            JsonRpcMessage::Request(request) => {
+                // A subscription gets no response while the server runs.
+                let is_subscription = matches!(
+                    request.request,
+                    ClientRequest::SubscriptionsListenRequest(_)
+                );
+                if !is_subscription && !self.unanswered.insert(request.id.clone()) {
+                    // rmcp would answer only one of the two.
+                    let id = request.id.clone().into_json_value();
+                    let message = "A request with this id is still running.";
+                    return Screened::error(Some(id), ErrorCode::INVALID_REQUEST, message);
+                }
             }
-
             JsonRpcMessage::Notification(notification) => {
                 if let ClientNotification::CancelledNotification(cancelled) =
                     &notification.notification
                     && let Some(id) = &cancelled.params.request_id
                 {
                     self.unanswered.remove(id);
-                    self.direct.cancel(id);
                 }
             }
-            // Before the handshake, rmcp takes a stray response for the end.
-            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) if !self.has_asked => {
-                return Err(Vec::new());
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {
+                // Before the handshake, rmcp takes a stray response for the end.
+                if !response_id(&message).is_some_and(|id| self.forget_asked(id)) {
+                    return Screened::Refused(Vec::new());
+                }
             }
-            _ => {}
         }
-        Ok(message)
+        Screened::Passed(message)
     }
 
-    /// Writes what it can, and is ready with whether there may be more input to look at.
-    fn poll_streams(&mut self, context: &mut Context<'_>) -> Poll<bool> {
-        while let Some(json) = self.direct.next_answer(context) {
-            self.outbox.push_json(&json);
-        }
-        if self.direct.batcher.rescue_stuck_calls() {
-            self.watchdog.wake_at_next_round(context);
-        }
+    /// Returns whether the server was waiting for a response with this id.
+    fn forget_asked(&mut self, id: &RequestId) -> bool {
+        // Some clients give a number back as a string, and rmcp takes that.
+        let id = id.to_string();
+        let before = self.asked.len();
+        self.asked.retain(|asked| asked.to_string() != id);
+        self.asked.len() < before
+    }
+
+    /// Writes what it can, then reads or waits for the calls in flight.
+    ///
+    /// Say that a client sends a slow call and closes its end. The first poll reads the call, and
+    /// gives `More`. The second finds the end of input and sets the deadline. From then on, polls
+    /// are pending, until rmcp has sent the response and polls again, which gives `Drained`. If the
+    /// deadline comes first, rmcp is told to cancel the call.
+    fn poll_streams(&mut self, context: &mut Context<'_>) -> Poll<Progress> {
+        // What cannot be written now wakes this task when it can.
         let _ = self.outbox.poll_flush(context);
-        if self.deadline.is_none() {
-            let mut is_over =
-                self.outbox.is_closed() || self.stop.as_mut().poll(context).is_ready();
-            if !is_over
-                && self.outbox.unwritten() <= MAX_BACKLOG_BYTES
-                && self.open_requests() <= MAX_OPEN_REQUESTS
-            {
-                is_over = !matches!(
-                    std::task::ready!(pin!(self.input.read_buf(self.lines.buffer())).poll(context)),
-                    Ok(1..)
-                );
-            } else if !is_over {
-                return Poll::Pending;
-            }
-            if is_over {
-                // The last line may lack its ending.
-                self.lines.buffer().push(b'\n');
-                self.deadline = Some(Box::pin(tokio::time::sleep(signals::DRAIN_TIME)));
-            }
-            return Poll::Ready(true);
+        let Some(deadline) = &mut self.deadline else {
+            ready!(self.poll_input(context));
+            return Poll::Ready(Progress::More);
+        };
+        if self.unanswered.is_empty() {
+            // Only subscriptions are left, and rmcp would wait five seconds for those.
+            self.stop_service.cancel();
+            return Poll::Ready(Progress::Drained);
         }
-        if self.open_requests() == 0 {
-            return Poll::Ready(false);
-        }
-        if self
-            .deadline
-            .as_mut()
-            .is_some_and(|deadline| deadline.as_mut().poll(context).is_ready())
-        {
-            for id in self.direct.cancel_all() {
-                drop(self.outbox.push(&message::error(
-                    Some(id.into_json_value()),
-                    ErrorCode::INTERNAL_ERROR,
-                    STOPPED,
-                )));
-            }
+        if deadline.as_mut().poll(context).is_ready() {
             self.gave_up = true;
-            self.give_up.cancel();
+            self.stop_service.cancel();
         }
         Poll::Pending
+    }
+
+    /// Reads once, unless too much is waiting. At the end of input, this sets the deadline.
+    fn poll_input(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let is_stopped =
+            self.outbox.is_closed() || self.stop_signal.as_mut().poll(context).is_ready();
+        if !is_stopped {
+            let is_full = self.outbox.unwritten() > MAX_BACKLOG_BYTES
+                || self.unanswered.len() > MAX_OPEN_REQUESTS;
+            if is_full {
+                return Poll::Pending;
+            }
+            let read = pin!(self.input.read_buf(self.lines.buffer()));
+            let input_ended = matches!(ready!(read.poll(context)), Ok(0) | Err(_));
+            if !input_ended {
+                return Poll::Ready(());
+            }
+        }
+        // The last line may lack its ending.
+        self.lines.buffer().push(b'\n');
+        self.deadline = Some(Box::pin(tokio::time::sleep(signals::DRAIN_TIME)));
+        Poll::Ready(())
+    }
+}
+
+fn response_id<Request, Response, Notification>(
+    message: &JsonRpcMessage<Request, Response, Notification>,
+) -> Option<&RequestId> {
+    match message {
+        JsonRpcMessage::Response(response) => Some(&response.id),
+        JsonRpcMessage::Error(error) => error.id.as_ref(),
+        JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
     }
 }
 
@@ -201,15 +220,25 @@ impl Transport<RoleServer> for LineTransport {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        if let Some(id) = response_id(&message) {
+            self.unanswered.remove(id);
+        }
         match &message {
-            JsonRpcMessage::Response(response) => drop(self.unanswered.remove(&response.id)),
-            JsonRpcMessage::Error(error) => {
-                if let Some(id) = &error.id {
-                    self.unanswered.remove(id);
+            JsonRpcMessage::Request(request) => self.asked.push(request.id.clone()),
+            JsonRpcMessage::Notification(notification) => match &notification.notification {
+                ServerNotification::ProgressNotification(_)
+                    if self.outbox.unwritten() > MAX_BACKLOG_BYTES_FOR_PROGRESS =>
+                {
+                    return std::future::ready(Ok(()));
                 }
-            }
-            JsonRpcMessage::Request(_) => self.has_asked = true,
-            JsonRpcMessage::Notification(_) => {}
+                ServerNotification::CancelledNotification(cancelled) => {
+                    if let Some(id) = &cancelled.params.request_id {
+                        self.forget_asked(id);
+                    }
+                }
+                _ => {}
+            },
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
         }
         std::future::ready(self.outbox.push(&message).map_err(io::Error::from))
     }
@@ -217,11 +246,12 @@ impl Transport<RoleServer> for LineTransport {
     // rmcp drops this future whenever something else happens first, so all state is in `self`.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            if let Some(message) = self.buffered() {
+            if let Some(message) = self.next_message() {
                 return Some(message);
             }
-            if !std::future::poll_fn(|context| self.poll_streams(context)).await {
-                return None;
+            match std::future::poll_fn(|context| self.poll_streams(context)).await {
+                Progress::More => {}
+                Progress::Drained => return None,
             }
         }
     }
@@ -231,13 +261,16 @@ impl Transport<RoleServer> for LineTransport {
     }
 }
 
-/// rmcp drops the transport without closing it when the handshake fails, so the last answers are
+/// rmcp drops the transport without closing it when the handshake fails, so the last responses are
 /// handed back here.
 impl Drop for LineTransport {
     fn drop(&mut self) {
-        let outbox = std::mem::replace(&mut self.outbox, Outbox::new(None));
-        self.return_outbox
-            .take()
-            .map(|sender| sender.send((outbox, self.gave_up)));
+        if let Some(sender) = self.remains.take() {
+            let _ = sender.send(Remains {
+                outbox: std::mem::take(&mut self.outbox),
+                deadline: self.deadline.as_ref().map(|deadline| deadline.deadline()),
+                gave_up: self.gave_up,
+            });
+        }
     }
 }

@@ -189,6 +189,7 @@ async fn every_request_with_an_id_is_answered() {
         let large = "é".repeat(4 << 20);
         for (arguments, right) in [
             (json!(null), ""),
+            (json!(""), ""),
             (json!(r#"{"text": "a"}"#), "a"),
             (json!({ "text": large }), &large),
         ] {
@@ -284,17 +285,6 @@ async fn a_tool_that_blocks_its_thread_holds_up_no_other() {
     let mut session = Session::on_pipes().greeted().await;
     for _ in 0..10 {
         let gate = Gate::new();
-        // Enough quick calls for the next ones to be batched.
-        session
-            .send(
-                (10..400)
-                    .map(|id| call(id, "echo", json!({})))
-                    .collect::<String>(),
-            )
-            .await;
-        for _ in 10..400 {
-            session.next().await;
-        }
         assert_eq!(
             session
                 .ask(call(1, "block", gate.arguments()) + &call(2, "echo", json!({})))
