@@ -4,6 +4,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::exact::{self, Inexact};
 use super::{Block, Content, ToolError};
 
 /// A structured result. The tool gets an output schema, and clients get both JSON and its text.
@@ -42,7 +43,15 @@ impl Output {
     }
 
     /// Going by way of the text keeps the fields' order, and an `f32`'s digits.
-    fn from_json(text: serde_json::Result<String>) -> Result<Self, ToolError> {
+    fn from_json(
+        exact: Result<(), Inexact>,
+        text: serde_json::Result<String>,
+    ) -> Result<Self, ToolError> {
+        if let Err(number @ Inexact::Number { .. }) = exact {
+            return Err(ToolError::new(format!(
+                "The tool did run, but its result cannot be sent: {number}."
+            )));
+        }
         let text = text?;
         Ok(Self {
             structured: Some(serde_json::from_str(&text)?),
@@ -100,7 +109,7 @@ rendered_as!(bool, f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + JsonSchema + 'static> IntoOutput for Json<T> {
     fn into_output(self) -> Result<Output, ToolError> {
-        Output::from_json(serde_json::to_string(&self.0))
+        Output::from_json(exact::check(&self.0), serde_json::to_string(&self.0))
     }
 
     fn schema(generator: &mut SchemaGenerator) -> Option<Schema> {

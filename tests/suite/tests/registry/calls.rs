@@ -67,6 +67,10 @@ suite::tools_for_tests! {
         Err(if public { ToolError::new("Sold out.").into() } else { "SELECT secret".into() })
     }
 
+    async fn ratio(/** The divisor. */ of: f64) -> toolspec::Json<[Option<f64>; 2]> {
+        toolspec::Json([None, Some(1.0 / of)])
+    }
+
     #[tool(read_only)]
     async fn read() -> std::io::Result<String> {
         std::fs::read_to_string("no such file")
@@ -135,6 +139,19 @@ mod behind_a_trait {
 async fn state_can_be_unpacked_and_can_be_a_trait_object() {
     let registry = builder().build().unwrap();
     assert_eq!(answer(&registry, "show", json!({})).await, "7 seven");
+}
+
+#[tokio::test]
+async fn a_result_is_exact_or_an_error() {
+    let registry = builder().build().unwrap();
+    assert_eq!(
+        answer(&registry, "ratio", json!({"of": 2})).await,
+        "[null,0.5]"
+    );
+    assert_eq!(
+        answer(&registry, "ratio", json!({"of": 0})).await,
+        "The tool did run, but its result cannot be sent: [1] is inf, for which JSON has no number."
+    );
 }
 
 #[tokio::test]
