@@ -122,7 +122,7 @@ pub use toolspec_macros::toolset;
 
 pub use crate::call::{
     Block, Call, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json, Media,
-    Outcome, Output, Progress, State, ToolError, Turn,
+    Outcome, Output, Progress, Secret, State, ToolError, Turn,
 };
 pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]

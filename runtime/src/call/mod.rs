@@ -9,6 +9,7 @@ mod inject;
 mod output;
 mod redact;
 mod request;
+mod secret;
 pub(crate) mod wording;
 
 pub use self::caller::Caller;

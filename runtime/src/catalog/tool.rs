@@ -10,6 +10,7 @@ use super::links::{ToolId, Visible};
 use super::settings::Hints;
 use crate::arguments::Signature;
 use crate::call::Caller;
+use crate::schema::Schema;
 use crate::table::Lint;
 use crate::text::JsonObject;
 
@@ -159,6 +160,11 @@ impl Tool {
 
     pub(crate) fn signature(&self) -> &Signature {
         &self.definition.signature
+    }
+
+    /// The exact schema of a [`Json`](crate::Json) result.
+    pub(crate) fn result_schema(&self) -> Option<&Schema> {
+        self.definition.output.as_ref()
     }
 
     pub(crate) fn function(&self) -> &Function {
