@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::definition::{Definition, Workshop};
 use super::filters::Filter;
 use super::links::Targets;
-use super::{BuildError, Catalog, Selection, Source, Tool, describe, groups, paths};
+use super::{BuildError, Catalog, Selection, Source, Tool, describe, groups, paths, retain};
 use crate::schema::Generator;
 use crate::table::Table;
 
@@ -45,7 +45,8 @@ impl Catalog {
                 selection.filters.push(excluded);
             }
         }
-        tools.retain(|tool| selection.filters.iter().all(|filter| filter.keeps(tool)));
+        let mut hidden = Vec::new();
+        retain(&mut tools, &mut hidden, &|tool| selection.keeps(tool));
         if tools.is_empty() && faults.is_empty() {
             faults.push("no tools are left after the filters".into());
         }
@@ -54,7 +55,11 @@ impl Catalog {
         let own_crate = paths::crate_of(selection.site);
         let groups = groups::declared(&tools, own_crate, &targets, &mut faults);
         BuildError::unless_empty(faults)?;
-        Ok(Self::of(&tools, Arc::new(Source { selection, groups })))
+        Ok(Self::of(
+            &tools,
+            hidden.into(),
+            Arc::new(Source { selection, groups }),
+        ))
     }
 }
 

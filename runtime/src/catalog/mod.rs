@@ -7,6 +7,7 @@ mod error;
 mod filters;
 mod groups;
 mod links;
+mod mentions;
 mod paths;
 mod prompt;
 mod selection;
@@ -51,6 +52,8 @@ pub struct Catalog(Arc<Inner>);
 struct Inner {
     tools: Vec<Tool>,
     source: Arc<Source>,
+    /// The names of the selection's tools that filters or scopes keep from the reader.
+    hidden: Arc<[String]>,
     /// Every scope that some tool needs.
     scopes: Vec<String>,
     /// The catalog for callers who lack scopes, by which of `scopes` they see.
@@ -64,14 +67,22 @@ struct Source {
 }
 
 impl Catalog {
-    /// `tools` are sorted by name. Their links are rendered here, for a reader who sees just these.
-    fn of(tools: &[Tool], source: Arc<Source>) -> Self {
+    /// `tools` are sorted by name. Their links are rendered here, for a reader who sees just these,
+    /// and must not learn of the `hidden` names.
+    fn of(tools: &[Tool], hidden: Arc<[String]>, source: Arc<Source>) -> Self {
+        let mut described = describe(tools);
+        if !hidden.is_empty() {
+            for tool in &mut described {
+                tool.hide(&hidden);
+            }
+        }
         let mut scopes: Vec<_> = tools.iter().flat_map(Tool::scopes).collect();
         scopes.sort_unstable();
         scopes.dedup();
         Self(Arc::new(Inner {
-            tools: describe(tools),
+            tools: described,
             source,
+            hidden,
             scopes: scopes.into_iter().map(String::from).collect(),
             views: Mutex::default(),
         }))
@@ -140,8 +151,9 @@ impl Catalog {
 
     fn keeping(&self, test: &dyn Fn(&Tool) -> bool) -> Self {
         let mut kept = self.tools().to_vec();
-        kept.retain(test);
-        Self::of(&kept, Arc::clone(&self.0.source))
+        let mut hidden = self.0.hidden.to_vec();
+        retain(&mut kept, &mut hidden, test);
+        Self::of(&kept, hidden.into(), Arc::clone(&self.0.source))
     }
 
     fn selection(&self) -> &Selection {
@@ -153,6 +165,17 @@ impl fmt::Debug for Catalog {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_list().entries(self.tools()).finish()
     }
+}
+
+/// Drops the tools that fail `test`, and adds their names to `hidden`.
+fn retain(tools: &mut Vec<Tool>, hidden: &mut Vec<String>, test: &dyn Fn(&Tool) -> bool) {
+    tools.retain(|tool| {
+        let is_kept = test(tool);
+        if !is_kept {
+            hidden.extend([tool.name(), tool.bare_name(), tool.function_name()].map(String::from));
+        }
+        is_kept
+    });
 }
 
 fn visible(tools: &[Tool]) -> Visible<'_> {

@@ -101,6 +101,10 @@ impl Selection {
         &self.server.1
     }
 
+    pub(super) fn keeps(&self, tool: &Tool) -> bool {
+        self.filters.iter().all(|filter| filter.keeps(tool))
+    }
+
     fn with(mut self, filter: Filter) -> Self {
         self.filters.push(filter);
         self

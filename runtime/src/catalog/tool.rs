@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::definition::{Definition, Function};
+use super::definition::{Definition, Function, Published};
 use super::description::{Description, Parts};
 use super::links::{ToolId, Visible};
+use super::mentions;
 use super::settings::Hints;
 use crate::arguments::Signature;
 use crate::call::Caller;
@@ -21,6 +22,14 @@ pub struct Tool {
     /// None until the catalog knows which tools the reader can see.
     description: Option<Arc<Description>>,
     is_compact: bool,
+    /// None for a reader who can see every tool, and so gets the definition's own schemas.
+    restricted: Option<Arc<Restricted>>,
+}
+
+/// A tool's schemas for a reader who must not learn of the `hidden` tools.
+struct Restricted {
+    hidden: Arc<[String]>,
+    published: Published,
 }
 
 impl Tool {
@@ -30,6 +39,7 @@ impl Tool {
             definition: Arc::new(definition),
             description: None,
             is_compact,
+            restricted: None,
         }
     }
 
@@ -41,6 +51,14 @@ impl Tool {
             tool.description = Some(Arc::new(template.render(visible)));
         }
         tool
+    }
+
+    /// Keeps these names out of its schemas.
+    pub(super) fn hide(&mut self, hidden: &Arc<[String]>) {
+        self.restricted = Some(Arc::new(Restricted {
+            hidden: Arc::clone(hidden),
+            published: Published::default(),
+        }));
     }
 
     fn text(&self) -> &Description {
@@ -79,12 +97,24 @@ impl Tool {
 
     /// The JSON Schema of the arguments, as clients see it.
     pub fn input_schema(&self) -> &Arc<JsonObject> {
-        self.definition.input_schema()
+        let schema = self.definition.input_schema();
+        match self.restricted.as_deref() {
+            Some(Restricted { hidden, published }) => published
+                .input
+                .get_or_init(|| mentions::without(schema, hidden)),
+            None => schema,
+        }
     }
 
     /// The JSON Schema of a [`Json`](crate::Json) result.
     pub fn output_schema(&self) -> Option<&Arc<JsonObject>> {
-        self.definition.output_schema()
+        let schema = self.definition.output_schema()?;
+        Some(match self.restricted.as_deref() {
+            Some(Restricted { hidden, published }) => published
+                .output
+                .get_or_init(|| mentions::without(schema, hidden)),
+            None => schema,
+        })
     }
 
     /// The scopes that a caller needs, all of them.

@@ -217,3 +217,36 @@ fn the_markdown_page_has_a_graph_and_no_stray_markup() {
             .contains("| value.any key | boolean | yes |  |")
     );
 }
+
+mod mentioning {
+    #[derive(serde::Serialize, schemars::JsonSchema)]
+    pub struct Table {
+        /// For [`wipe_tenant`].
+        id: u8,
+    }
+
+    suite::tools_for_tests! {
+        #[tool(scopes = ["admin"])]
+        async fn wipe_tenant() {}
+
+        async fn tables(/** As for [`wipe_tenant`]. */ id: u8) -> toolspec::Json<Table> {
+            toolspec::Json(Table { id })
+        }
+    }
+}
+
+#[test]
+fn the_docs_of_arguments_and_results_name_no_hidden_tool() {
+    let mentions = |catalog: Catalog| {
+        let tool = catalog.get("tables").unwrap();
+        let schemas = format!("{:?} {:?}", tool.input_schema(), tool.output_schema());
+        schemas.matches("wipe_tenant").count()
+    };
+    let whole = catalog(tools!(mentioning));
+    assert_eq!(mentions(whole.visible_to(&Caller::anonymous())), 0);
+    assert_eq!(
+        mentions(catalog(tools!(mentioning).exclude(["wipe_tenant"]))),
+        0
+    );
+    assert_eq!(mentions(whole), 2);
+}
