@@ -59,18 +59,46 @@ impl Filter {
         faults: &mut Vec<String>,
     ) -> Self {
         let variable = std::env::var_os(EXCLUSION_VARIABLE).unwrap_or_default();
-        let excluded = names(variable.to_string_lossy().split(','));
-        for name in &excluded {
-            let is_named = |table: &&Table| {
-                name == table.name || name.strip_prefix(prefix) == Some(table.name)
-            };
-            if !all.iter().any(is_named) {
-                let what = format!("tool to exclude ({EXCLUSION_VARIABLE})");
-                faults.push(unknown_tool(&what, name, tools));
+        let mut known: Vec<_> = all.iter().map(|table| table.name).collect();
+        known.extend(tools.iter().map(Tool::bare_name));
+        let mut excluded = Vec::new();
+        for name in names(variable.to_string_lossy().split(',')) {
+            match without_prefix(&name, prefix, &known) {
+                Some(bare_name) => excluded.push(bare_name.into()),
+                None => {
+                    let what = format!("tool to exclude ({EXCLUSION_VARIABLE})");
+                    faults.push(unknown_tool(&what, &name, tools));
+                }
             }
         }
         Self::Exclude(excluded)
     }
+}
+
+/// Which of the `known` names `name` is, bare or under some selection's prefix.
+///
+/// This selection cannot know another's prefix, so `desk_wipe` is `wipe` here too. But
+/// `blk_delete` is not `delete` if there is a `bulk_delete`: that typo would leave it exposed.
+fn without_prefix<'a>(name: &str, own_prefix: &str, known: &[&'a str]) -> Option<&'a str> {
+    let known = || known.iter().copied();
+    let under_own_prefix = || known().find(|known| name.strip_prefix(own_prefix) == Some(known));
+    if let Some(exact) = known()
+        .find(|known| *known == name)
+        .or_else(under_own_prefix)
+    {
+        return Some(exact);
+    }
+    let is_ending = |known: &&str| {
+        name.strip_suffix(known)
+            .is_some_and(|prefix| prefix.ends_with(['_', '-']))
+    };
+    let ending = known().filter(is_ending).max_by_key(|known| known.len())?;
+    let mut longer = known().filter(|other| other.len() > ending.len() && other.ends_with(ending));
+    let is_typo = longer.any(|other| {
+        let mut tails = name.char_indices().map(|(start, _)| &name[start..]);
+        tails.any(|tail| strsim::osa_distance(tail, other) <= 1)
+    });
+    (!is_typo).then_some(ending)
 }
 
 /// Trimmed, and without blank ones.
@@ -92,4 +120,27 @@ fn unknown(what: &str, name: &str, known: &[&str]) -> String {
         fault += &format!("; did you mean `{near}`?");
     }
     fault
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_prefix;
+
+    #[test]
+    fn an_excluded_name_may_have_any_prefix_but_no_typo() {
+        let known = ["delete", "bulk_delete", "wipe"];
+        for (name, right) in [
+            ("bulk_delete", Some("bulk_delete")),
+            ("mywipe", Some("wipe")),
+            ("desk_wipe", Some("wipe")),
+            ("desk_delete", Some("delete")),
+            ("desk_bulk_delete", Some("bulk_delete")),
+            ("blk_delete", None),
+            ("desk_blk_delete", None),
+            ("swipe", None),
+            ("desk_wip", None),
+        ] {
+            assert_eq!(without_prefix(name, "my", &known), right, "{name}");
+        }
+    }
 }
