@@ -78,6 +78,18 @@ macro_rules! mcp_tools_section {
 /// ```
 /// toolspec::group!("memory", order = 1, rule = "Search here before asking the user.");
 /// ```
+///
+/// A name that no tool has as its `group` fails the [`Catalog`](crate::Catalog):
+///
+/// ```standalone_crate
+/// # #[toolspec::tool(what = "Recall a fact.", use_when = "it was said before.", not_for = "the web.",
+/// #                  output = "the fact.", gotcha = "it may be old.", group = "memory")]
+/// # async fn recall() {}
+/// toolspec::group!("memroy", rule = "Search here first.");
+///
+/// let faults = toolspec::Catalog::new(toolspec::tools!()).unwrap_err();
+/// assert!(faults.to_string().ends_with("did you mean `memory`?"));
+/// ```
 #[macro_export]
 macro_rules! group {
     ($name:expr $(, $option:ident = $value:expr)* $(,)?) => {

@@ -7,7 +7,7 @@ use super::filters::Filter;
 use super::links::Targets;
 use super::{BuildError, Catalog, Selection, Source, Tool, describe, groups, paths, retain};
 use crate::schema::Generator;
-use crate::table::Table;
+use crate::table::{Setting, Table};
 
 impl Catalog {
     /// Collects, filters and checks the tools.
@@ -53,7 +53,8 @@ impl Catalog {
         check_names_differ(&tools, &mut faults);
 
         let own_crate = paths::crate_of(selection.site);
-        let groups = groups::declared(&tools, own_crate, &targets, &mut faults);
+        let in_use: Vec<_> = all.iter().filter_map(|table| group_of(table)).collect();
+        let groups = groups::declared(&tools, own_crate, &in_use, &targets, &mut faults);
         BuildError::unless_empty(faults)?;
         Ok(Self::of(
             &tools,
@@ -68,6 +69,13 @@ fn linked_tables() -> Vec<&'static Table> {
     let mut all: Vec<&Table> = inventory::iter::<Table>().collect();
     all.sort_unstable_by_key(|table| (table.name, table.origin));
     all
+}
+
+fn group_of(table: &Table) -> Option<&'static str> {
+    table.settings.iter().find_map(|setting| match setting {
+        Setting::Group(group) => Some(*group),
+        _ => None,
+    })
 }
 
 /// Makes the tool, and adds to `faults` what was `found` wrong with it, under its name and place.

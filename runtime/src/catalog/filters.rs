@@ -114,7 +114,7 @@ pub(super) fn unknown_tool(what: &str, name: &str, tools: &[Tool]) -> String {
     unknown(what, name, &known)
 }
 
-fn unknown(what: &str, name: &str, known: &[&str]) -> String {
+pub(super) fn unknown(what: &str, name: &str, known: &[&str]) -> String {
     let mut fault = format!("no {what} is named `{}`", printable(name));
     if let Some(near) = nearest(name, known.iter().copied()) {
         fault += &format!("; did you mean `{near}`?");

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::filters::unknown;
 use super::links::{Linked, Targets};
 use super::paths::crate_of;
 use super::{Catalog, Tool, location, visible};
@@ -22,9 +23,11 @@ pub(crate) struct Section<'a> {
 }
 
 /// The `group!` declarations that stand in `own_crate`, or in a crate that `tools` come from.
+/// `in_use` has the group of every tool in the program.
 pub(super) fn declared(
     tools: &[Tool],
     own_crate: &str,
+    in_use: &[&str],
     targets: &Targets,
     faults: &mut Vec<String>,
 ) -> Vec<Group> {
@@ -64,6 +67,14 @@ pub(super) fn declared(
                     .iter()
                     .map(|fault| format!("{place}: group `{name}`: {fault}")),
             );
+        }
+        // Otherwise a misspelt name would silently lose its rule.
+        if !in_use.contains(&name) {
+            let place = location(declaration.origin);
+            faults.push(format!(
+                "{place}: `group!`: {}",
+                unknown("tool's group", name, in_use)
+            ));
         }
         groups.push(Group {
             name,
