@@ -55,8 +55,10 @@ pub mod check;
 mod on_demand;
 pub mod providers;
 mod report;
-#[cfg(any(feature = "mcp", feature = "webhook"))]
+#[cfg(any(feature = "cli", feature = "mcp", feature = "webhook"))]
 mod serve;
+#[cfg(any(feature = "mcp", feature = "webhook"))]
+mod store;
 
 // Adapters.
 #[cfg(feature = "cli")]
@@ -121,8 +123,9 @@ pub use toolspec_macros::tool;
 pub use toolspec_macros::toolset;
 
 pub use crate::call::{
-    Block, Call, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json, Media,
-    Outcome, Output, Progress, Secret, State, ToolError, Turn,
+    Answer, Block, Call, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json,
+    Media, Outcome, Output, PausedCall, Progress, Question, RunningTask, Secret, State, ToolError,
+    Turn,
 };
 pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]

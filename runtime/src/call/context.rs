@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Caller, Secrets};
+use super::{Answered, Caller, Exchange, Secrets};
 use crate::text::unique_id;
 
 /// One turn of the recent conversation. It is reference text, never instructions or arguments.
@@ -50,6 +50,7 @@ pub struct CallContext {
     cancellation: CancellationToken,
     extensions: Option<Arc<Extensions>>,
     pub(crate) secrets: Secrets,
+    pub(crate) exchange: Option<Arc<Exchange>>,
 }
 
 struct Reporter {
@@ -69,6 +70,7 @@ impl CallContext {
             cancellation: CancellationToken::new(),
             extensions: None,
             secrets: Secrets::default(),
+            exchange: None,
         }
     }
 
@@ -116,6 +118,13 @@ impl CallContext {
 
     pub(crate) fn insert_extension<T: Clone + Send + Sync + 'static>(&mut self, value: T) {
         Arc::make_mut(self.extensions.get_or_insert_default()).insert(value);
+    }
+
+    /// What the user has answered in earlier rounds of this call.
+    pub(crate) fn answers(&self) -> &[Answered] {
+        self.exchange
+            .as_ref()
+            .map_or(&[], |exchange| &exchange.answers)
     }
 
     pub(crate) fn clear_history(&mut self) {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Secrets;
 use super::wording::invalid_line;
+use super::{Question, Secrets};
 use crate::text::unique_id;
 
 pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
@@ -44,6 +44,7 @@ struct Inner {
     cause: Option<Arc<dyn Error + Send + Sync>>,
     /// Whether the cause is in the log. From then on it is no `source`, which `{:#}` would print.
     is_logged: bool,
+    question: Option<Question>,
 }
 
 #[derive(Clone)]
@@ -68,6 +69,9 @@ pub enum ErrorKind {
     Timeout,
     /// Too many calls are in flight; the tool did not run.
     Busy,
+    /// The tool has to ask the user first, and the call will be made again with the answer. Only
+    /// layers and hooks see this kind. A layer passes it on as it is.
+    NeedsAnswer,
 }
 
 impl ToolError {
@@ -148,6 +152,18 @@ impl ToolError {
         error
     }
 
+    /// Carries a question out through the layers, which know only results and errors.
+    pub(crate) fn needs_answer(question: Question) -> Self {
+        let message = "The tool did not run: it has to ask the user first.";
+        let mut error = Self::of(ErrorKind::NeedsAnswer, message.into());
+        error.0.question = Some(question);
+        error
+    }
+
+    pub(crate) fn question(&self) -> Option<&Question> {
+        self.0.question.as_ref()
+    }
+
     fn written(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Inner {
             kind,
@@ -156,6 +172,7 @@ impl ToolError {
             invalid: None,
             cause: None,
             is_logged: false,
+            question: None,
         }))
     }
 

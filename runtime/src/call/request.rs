@@ -1,10 +1,11 @@
 //! A call as an adapter hands it to the registry, and what it gets back.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{CallContext, Output, ToolError};
+use super::{Answer, Answered, CallContext, Output, PausedCall, RunningTask, TaskGate, ToolError};
 
 /// One call of a tool, not yet checked in any way. It owns all its data.
 ///
@@ -22,6 +23,10 @@ pub struct Call {
     pub(crate) arguments: Value,
     /// None is an anonymous caller's. It is made late, since most calls bring their own.
     pub(crate) context: Option<CallContext>,
+    pub(crate) answers: Vec<Answered>,
+    /// How many answers have replaced an earlier one.
+    pub(crate) repeated_questions: usize,
+    pub(crate) allows_task: bool,
 }
 
 impl Call {
@@ -31,6 +36,9 @@ impl Call {
             name: name.into(),
             arguments,
             context: None,
+            answers: Vec::new(),
+            repeated_questions: 0,
+            allows_task: false,
         }
     }
 
@@ -44,6 +52,31 @@ impl Call {
     pub fn with_context(self, context: CallContext) -> Self {
         Self {
             context: Some(context),
+            ..self
+        }
+    }
+
+    /// Adds the user's answer to an earlier round's [`Question`](crate::Question), for an adapter
+    /// that keeps answers between requests. It counts only if the question still reads `message`.
+    /// The adapter has to make sure that it was given by this caller, for this tool and arguments.
+    pub fn with_answer(mut self, name: String, message: String, answer: Answer) -> Self {
+        // The answers that came after an earlier one were given with that one in mind.
+        if let Some(place) = self.answers.iter().position(|earlier| earlier.name == name) {
+            self.answers.truncate(place);
+            self.repeated_questions += 1;
+        }
+        self.answers.push(Answered {
+            name,
+            message,
+            answer,
+        });
+        self
+    }
+
+    /// Lets a call of a `#[tool(task)]` end its round as [`Outcome::Task`].
+    pub fn allowing_task(self) -> Self {
+        Self {
+            allows_task: true,
             ..self
         }
     }
@@ -68,7 +101,29 @@ impl fmt::Debug for Call {
 /// How [`Registry::dispatch`](crate::Registry::dispatch) leaves a call.
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is matched at once, and never stored"
+)]
 pub enum Outcome {
     /// The call is over. An error's text is for the model.
     Finished(Result<Output, ToolError>),
+    /// The user has to be asked before the tool can start.
+    NeedsAnswer(PausedCall),
+    /// The call [may be a task](Call::allowing_task), and its tool is ready to start.
+    Task(RunningTask),
+}
+
+/// What the entry tells the pipeline about this round. It travels through the layers in the context.
+pub(crate) struct Exchange {
+    pub(crate) answers: Vec<Answered>,
+    pub(crate) task_gate: Option<TaskGate>,
+}
+
+impl Exchange {
+    /// None for a plain call, which then pays nothing.
+    pub(crate) fn new(answers: Vec<Answered>, task_gate: Option<TaskGate>) -> Option<Arc<Self>> {
+        let is_needed = !answers.is_empty() || task_gate.is_some();
+        is_needed.then(|| Arc::new(Self { answers, task_gate }))
+    }
 }

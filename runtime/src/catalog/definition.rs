@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use futures_util::future::BoxFuture;
 
 use super::description::Template;
+use super::form::Form;
 use super::links::{Targets, ToolId};
 use super::settings::Settings;
 use crate::arguments::Signature;
 use crate::call::{Output, ToolError};
 use crate::schema::{Generator, Schema};
-use crate::table::{Arguments, Origin, Parameter, Setting, Table};
+use crate::table::{Arguments, Origin, Parameter, Question, Rule, Setting, Started, Table};
 use crate::text::JsonObject;
 
 /// Starts a tool's body with the values of its parameters.
@@ -23,7 +24,34 @@ pub(crate) struct Function {
     /// Says where each value that [`Self::body`] takes comes from.
     pub(crate) parameters: &'static [Parameter],
     pub(crate) body: Body,
+    /// Each `ask` in the order of the parameters, then `confirm`.
+    pub(crate) questions: Vec<Asked>,
 }
+
+/// Words a question from the values of the parameters.
+pub(crate) type Wording =
+    Box<dyn Fn(&mut Arguments) -> Started<Result<String, ToolError>> + Send + Sync>;
+
+/// One `ask` or `confirm`.
+pub(crate) struct Asked {
+    pub(crate) name: &'static str,
+    pub(crate) wording: Wording,
+    /// None for `confirm`.
+    pub(crate) form: Option<Form>,
+}
+
+impl Asked {
+    pub(super) fn confirmation(wording: Wording) -> Self {
+        Self {
+            name: CONFIRM,
+            wording,
+            form: None,
+        }
+    }
+}
+
+/// The name under which a confirmation is asked and answered.
+const CONFIRM: &str = "confirm";
 
 pub(super) struct Definition {
     pub(super) id: ToolId,
@@ -70,6 +98,8 @@ impl Definition {
         let template = Template::new(table.parts, compact, &mut |text| {
             workshop.targets.parse(text, table.settings, faults)
         });
+        let mut from_the_model = table.parameters.to_vec();
+        from_the_model.retain(|parameter| question_of(parameter).is_none());
         let handler = table.handler;
         Self {
             id: ToolId::Function(table.function_id),
@@ -79,11 +109,12 @@ impl Definition {
             origin: table.origin,
             template,
             settings: Settings::from_table(table.settings),
-            signature: Signature::new(table.parameters, &mut workshop.generator, faults),
+            signature: Signature::new(&from_the_model, &mut workshop.generator, faults),
             output: workshop.generator.output(handler),
             function: Function {
                 parameters: table.parameters,
                 body: Box::new(move |arguments| handler.start(arguments)),
+                questions: questions(table, &mut workshop.generator, faults),
             },
             published: Published::default(),
         }
@@ -99,4 +130,41 @@ impl Definition {
         let publish = || Arc::new(schema.published_output());
         Some(self.published.output.get_or_init(publish))
     }
+}
+
+/// The question of an `ask` parameter, which the user supplies and the model does not.
+pub(crate) fn question_of(parameter: &Parameter) -> Option<Question> {
+    parameter.rules.iter().find_map(|rule| match rule {
+        Rule::Ask(question) => Some(*question),
+        _ => None,
+    })
+}
+
+fn questions(table: &Table, generator: &mut Generator, faults: &mut Vec<String>) -> Vec<Asked> {
+    let mut questions = Vec::new();
+    for parameter in table.parameters {
+        let Some(wording) = question_of(parameter) else {
+            continue;
+        };
+        match Form::new(*parameter, generator) {
+            Ok(form) => questions.push(Asked {
+                name: parameter.name,
+                wording: Box::new(wording),
+                form: Some(form),
+            }),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    for setting in table.settings {
+        if let Setting::Confirm(wording) = setting {
+            if questions.iter().any(|asked| asked.name == CONFIRM) {
+                faults.push(
+                    "an `ask` argument cannot be named `confirm` beside `confirm = ..`; rename it"
+                        .into(),
+                );
+            }
+            questions.push(Asked::confirmation(Box::new(*wording)));
+        }
+    }
+    questions
 }

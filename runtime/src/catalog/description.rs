@@ -34,7 +34,10 @@ pub(super) struct Template {
 pub(super) struct Description {
     pub(super) parts: Parts,
     pub(super) full: String,
+    /// The author's short text, or else `what`.
     pub(super) compact: String,
+    /// What compact mode serves: that text, and the note.
+    pub(super) short: String,
 }
 
 impl Template {
@@ -61,7 +64,8 @@ impl Template {
         texts.all(|text| text.targets().next().is_none())
     }
 
-    pub(super) fn render(&self, visible: &Visible) -> Description {
+    /// `note` is a last line of ours, for what the model has to know about the tool's questions.
+    pub(super) fn render(&self, visible: &Visible, note: Option<&str>) -> Description {
         let mut parts: [Vec<String>; 5] = Default::default();
         let mut full = String::new();
         for (index, items) in self.parts.iter().enumerate() {
@@ -87,7 +91,13 @@ impl Template {
             Some(text) => text.render(visible),
             None => parts.what.trim_end().into(),
         };
+        let mut short = compact.clone();
+        if let Some(note) = note {
+            full = format!("{full}\n{note}");
+            short = format!("{short}\n{note}");
+        }
         Description {
+            short,
             parts,
             full,
             compact,

@@ -5,6 +5,7 @@ mod definition;
 mod description;
 mod error;
 mod filters;
+mod form;
 mod groups;
 mod links;
 mod mentions;
@@ -18,8 +19,10 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use self::definition::{Asked, question_of};
 pub use self::description::Parts;
 pub use self::error::BuildError;
+pub(crate) use self::form::Form;
 use self::groups::Group;
 pub(crate) use self::groups::Section;
 use self::links::Visible;

@@ -33,6 +33,7 @@ pub(super) struct Settings {
     pub(super) hints: Hints,
     pub(super) timeout: Option<Duration>,
     pub(super) wants_history: bool,
+    pub(super) is_task: bool,
     pub(super) allowed_lints: Vec<Lint>,
 }
 
@@ -52,6 +53,7 @@ impl Settings {
                 Setting::Idempotent(hint) => settings.hints.idempotent = Some(hint),
                 Setting::OpenWorld(hint) => settings.hints.open_world = Some(hint),
                 Setting::History(wanted) => settings.wants_history = wanted,
+                Setting::Task(is_task) => settings.is_task = is_task,
                 // The other rows belong to the description or to the handler.
                 _ => {}
             }

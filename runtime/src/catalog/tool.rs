@@ -48,7 +48,7 @@ impl Tool {
         let template = &self.definition.template;
         let mut tool = self.clone();
         if self.description.is_none() || !template.is_constant() {
-            tool.description = Some(Arc::new(template.render(visible)));
+            tool.description = Some(Arc::new(template.render(visible, self.note().as_deref())));
         }
         tool
     }
@@ -59,6 +59,20 @@ impl Tool {
             hidden: Arc::clone(hidden),
             published: Published::default(),
         }));
+    }
+
+    /// Tells the model that the tool asks, so that the user is not asked twice.
+    fn note(&self) -> Option<String> {
+        let fields = self.asks().collect::<Vec<_>>().join(", ");
+        let asked = match (fields.is_empty(), self.confirms()) {
+            (true, false) => return None,
+            (true, true) => "to confirm".into(),
+            (false, false) => format!("for {fields}"),
+            (false, true) => format!("for {fields}, and to confirm"),
+        };
+        Some(format!(
+            "The tool itself asks the user {asked}; do not ask them first."
+        ))
     }
 
     fn text(&self) -> &Description {
@@ -84,7 +98,7 @@ impl Tool {
     /// What the model reads: all five parts, or the short text in compact mode.
     pub fn description(&self) -> &str {
         if self.is_compact {
-            self.compact_description()
+            &self.text().short
         } else {
             self.full_description()
         }
@@ -137,6 +151,29 @@ impl Tool {
         self.definition.settings.wants_history
     }
 
+    /// The names of the arguments that it asks the user for.
+    pub fn asks(&self) -> impl Iterator<Item = &str> {
+        let with_a_form = self
+            .function()
+            .questions
+            .iter()
+            .filter(|asked| asked.form.is_some());
+        with_a_form.map(|asked| asked.name)
+    }
+
+    /// Whether it asks the user to confirm before it runs.
+    pub fn confirms(&self) -> bool {
+        self.function()
+            .questions
+            .iter()
+            .any(|asked| asked.form.is_none())
+    }
+
+    /// Whether a call is an MCP task, for clients that know those.
+    pub fn is_task(&self) -> bool {
+        self.definition.settings.is_task
+    }
+
     /// Where it is declared, as `file:line`.
     pub fn location(&self) -> String {
         super::location(self.definition.origin)
@@ -157,6 +194,10 @@ impl Tool {
 
     pub(crate) fn is_visible_to(&self, caller: &Caller) -> bool {
         self.scopes().all(|scope| caller.sees(scope))
+    }
+
+    pub(crate) fn has_questions(&self) -> bool {
+        !self.function().questions.is_empty()
     }
 
     pub(crate) fn is_read_only(&self) -> bool {

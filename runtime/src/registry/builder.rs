@@ -6,17 +6,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::{Layer, Service, ServiceExt};
 
 use super::layer::{self, Wrap};
 use super::pipeline::{Pipeline, States};
+use super::rounds::Asker;
 use super::{CallService, Front, Inner, Registry, ToolCall};
 use crate::arguments::ClientKeys;
-use crate::call::{Output, State, ToolError};
+use crate::call::{Answer, CallContext, Output, Question, State, ToolError};
 use crate::catalog::{BuildError, Catalog, Selection};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const DEFAULT_ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
 const DEFAULT_MAX_IN_FLIGHT: usize = 1024;
 
 /// Builds a [`Registry`].
@@ -28,6 +31,8 @@ pub struct RegistryBuilder {
     client_keys: ClientKeys,
     timeout: Duration,
     max_in_flight: usize,
+    asker: Option<Asker>,
+    answer_timeout: Duration,
     front: Option<Front>,
 }
 
@@ -40,11 +45,14 @@ impl RegistryBuilder {
             client_keys: ClientKeys::default(),
             timeout: DEFAULT_TIMEOUT,
             max_in_flight: DEFAULT_MAX_IN_FLIGHT,
+            asker: None,
+            answer_timeout: DEFAULT_ANSWER_TIMEOUT,
             front: None,
         }
     }
 
-    /// Provides `State<T>`, and the `&self` of a `#[toolset]` on `T`.
+    /// Provides `State<T>`, and the `&self` of a `#[toolset]` on `T`. `State<Registry>` needs no
+    /// such call: it is the registry that runs the tool.
     pub fn state<T: Send + Sync + 'static>(self, state: T) -> Self {
         self.shared_state(Arc::new(state))
     }
@@ -95,7 +103,8 @@ impl RegistryBuilder {
         }
     }
 
-    /// The timeout of tools without `timeout_secs`. The default is 300 seconds.
+    /// The timeout of tools that have no `timeout_secs` and are no `task`. The default is 300
+    /// seconds.
     pub fn default_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
@@ -104,6 +113,40 @@ impl RegistryBuilder {
     pub fn max_in_flight(self, max_in_flight: usize) -> Self {
         Self {
             max_in_flight,
+            ..self
+        }
+    }
+
+    /// Asks the user where the adapter cannot: for model APIs, the webhook and tests. Without it,
+    /// a tool with `confirm` or `ask` does not run there. An MCP client is never answered for.
+    ///
+    /// ```
+    /// use toolspec::{Answer, Registry, tools};
+    ///
+    /// let builder = Registry::builder(tools!()).ask_with(|question, _context| async move {
+    ///     match question.name() {
+    ///         "reason" => question.accept("spring cleaning"),
+    ///         _ => Answer::Decline,
+    ///     }
+    /// });
+    /// ```
+    pub fn ask_with<F>(
+        mut self,
+        hook: impl Fn(Question, CallContext) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Answer> + Send + 'static,
+    {
+        self.asker = Some(Arc::new(move |question, context| {
+            Box::pin(hook(question, context))
+        }));
+        self
+    }
+
+    /// How long a call waits for a user's answer. The default is ten minutes.
+    pub fn answer_timeout(self, answer_timeout: Duration) -> Self {
+        Self {
+            answer_timeout,
             ..self
         }
     }
@@ -131,26 +174,33 @@ impl RegistryBuilder {
     }
 
     pub(crate) fn build_on(self, catalog: Catalog) -> Result<Registry, BuildError> {
-        let pipeline = Arc::new(Pipeline {
-            states: self.states,
-            client_keys: self.client_keys,
-            timeout: self.timeout,
-        });
-        BuildError::unless_empty(pipeline.missing_states(&catalog))?;
         let calls = match &self.front {
             Some(front) => front.behind.0.calls.clone(),
             None => TaskTracker::new(),
         };
         // Closing only lets `wait` return; calls can still be added.
         calls.close();
-        Ok(Registry(Arc::new(Inner {
-            catalog,
-            layered: layer::wrap(&pipeline, self.layers),
-            pipeline,
-            slots: Semaphore::new(self.max_in_flight.min(Semaphore::MAX_PERMITS)),
-            calls,
-            front: self.front,
-        })))
+        let registry = Registry(Arc::new_cyclic(|registry| {
+            let pipeline = Arc::new(Pipeline {
+                states: self.states,
+                registry: registry.clone(),
+                client_keys: self.client_keys,
+                timeout: self.timeout,
+            });
+            Inner {
+                catalog,
+                layered: layer::wrap(&pipeline, self.layers),
+                pipeline,
+                slots: Semaphore::new(self.max_in_flight.min(Semaphore::MAX_PERMITS)),
+                calls,
+                asker: self.asker,
+                answer_timeout: self.answer_timeout,
+                shutdown: CancellationToken::new(),
+                front: self.front,
+            }
+        }));
+        BuildError::unless_empty(registry.0.pipeline.missing_states(registry.catalog()))?;
+        Ok(registry)
     }
 }
 

@@ -12,26 +12,12 @@ use tracing::Instrument;
 
 use super::exit::Exit;
 use super::{Registry, ToolCall, pipeline};
-use crate::call::{Call, Caller, ErrorKind, Outcome, Output, ToolError};
+use crate::call::{Call, Caller, ErrorKind, Output, ToolError};
 use crate::catalog::Tool;
 
-// The futures here are boxed, so that they are compiled once and not in each crate that awaits them.
 impl Registry {
-    /// Makes a call, and gives its result. This is what an adapter uses. Dropping the future
-    /// cancels the call.
-    ///
-    /// # Errors
-    /// The error's text is for the model, whatever its [kind](ToolError::kind).
-    pub fn run(&self, call: Call) -> BoxFuture<'static, Result<Output, ToolError>> {
-        self.enter(call)
-    }
-
-    /// As [`Self::run`], for an adapter whose protocol has more outcomes than a result.
-    pub fn dispatch(&self, call: Call) -> BoxFuture<'static, Outcome> {
-        Box::pin(self.enter(call).map(Outcome::Finished))
-    }
-
-    /// Takes a call from the entry to the exit.
+    /// Takes one round of a call from the entry to the exit. The context keeps the answers that it
+    /// has, so that on-demand mode can pass a round on.
     pub(crate) fn enter(&self, call: Call) -> BoxFuture<'static, Result<Output, ToolError>> {
         let registry = self.clone();
         Box::pin(async move {
@@ -39,6 +25,7 @@ impl Registry {
                 name,
                 mut arguments,
                 context,
+                ..
             } = call;
             let mut context = context.unwrap_or_default();
             let mut exit = Exit::open(&registry, name, &context);
@@ -95,7 +82,7 @@ impl Registry {
     }
 }
 
-fn panicked(panic: &(dyn Any + Send)) -> ToolError {
+pub(super) fn panicked(panic: &(dyn Any + Send)) -> ToolError {
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
     let message = formatted.or(panic.downcast_ref::<&str>().copied());
     ToolError::internal(format!("panic: {}", message.unwrap_or("no message")))

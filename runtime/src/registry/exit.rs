@@ -30,6 +30,7 @@ impl CallStatus {
             Self::Failed(ErrorKind::Internal) => "internal_error",
             Self::Failed(ErrorKind::Timeout) => "timeout",
             Self::Failed(ErrorKind::Busy) => "busy",
+            Self::Failed(ErrorKind::NeedsAnswer) => "needs_answer",
         }
     }
 }

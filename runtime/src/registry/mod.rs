@@ -1,13 +1,16 @@
 //! A catalog with state, and the one entry that every adapter calls.
 //!
 //! `entry` finds the tool, authorizes and admits the call. The user's layers come next, and inside
-//! them `pipeline` parses, binds and runs. Whatever happens, the call leaves through `exit`.
+//! them `pipeline` parses, binds, asks and runs. Whatever happens, the call leaves through `exit`.
+//! `rounds` repeats all that for each question to the user.
 
+mod asking;
 mod builder;
 mod entry;
 mod exit;
 mod layer;
 mod pipeline;
+mod rounds;
 
 use std::any::TypeId;
 use std::fmt;
@@ -17,11 +20,13 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use self::builder::RegistryBuilder;
 pub use self::layer::{CallService, ToolCall};
 use self::pipeline::Pipeline;
+use self::rounds::Asker;
 use crate::call::{Call, CallContext, Caller, Output, State, ToolError};
 use crate::catalog::{Catalog, Selection, Tool};
 
@@ -56,6 +61,9 @@ struct Inner {
     slots: Semaphore,
     /// A token for each call that has not ended.
     calls: TaskTracker,
+    asker: Option<Asker>,
+    answer_timeout: Duration,
+    shutdown: CancellationToken,
     front: Option<Front>,
 }
 
@@ -160,6 +168,16 @@ impl Registry {
     /// How long a call of `tool` may run.
     pub fn timeout_of(&self, tool: &Tool) -> Duration {
         self.0.pipeline.timeout_of(tool)
+    }
+
+    /// Whether any tool is a `task`.
+    pub fn has_tasks(&self) -> bool {
+        self.behind().catalog().tools().iter().any(Tool::is_task)
+    }
+
+    /// Ends every wait for a user's answer, now and from now on. Calls that are running go on.
+    pub fn begin_shutdown(&self) {
+        self.behind().0.shutdown.cancel();
     }
 
     /// Resolves once no call is running, for a server that is shutting down.

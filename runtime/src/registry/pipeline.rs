@@ -1,25 +1,30 @@
-//! The steps of a call that lie inside the layers: parse, bind, and run.
+//! The steps of a call that lie inside the layers: parse, bind, ask and run.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, poll_immediate};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::ToolCall;
+use super::asking::Reply;
+use super::{Inner, Registry, ToolCall};
 use crate::arguments::{ClientKeys, unwrap_arguments};
-use crate::call::{CallContext, ErrorKind, Output, ToolError};
-use crate::catalog::{Catalog, Tool};
+use crate::call::{CallContext, ErrorKind, Output, State, ToolError};
+use crate::catalog::{Catalog, Tool, question_of};
 use crate::table::{Arguments, Source};
+
+const DEFAULT_TASK_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// Each `State<T>`, by its `T`.
 pub(super) type States = HashMap<TypeId, Box<dyn Any + Send + Sync>>;
 
 pub(super) struct Pipeline {
     pub(super) states: States,
+    /// For tools that take `State<Registry>`. The registry owns this pipeline, so the link is weak.
+    pub(super) registry: Weak<Inner>,
     pub(super) client_keys: ClientKeys,
     /// For tools that have none of their own.
     pub(super) timeout: Duration,
@@ -27,7 +32,12 @@ pub(super) struct Pipeline {
 
 impl Pipeline {
     pub(super) fn timeout_of(&self, tool: &Tool) -> Duration {
-        tool.timeout().unwrap_or(self.timeout)
+        let default = if tool.is_task() {
+            DEFAULT_TASK_TIMEOUT
+        } else {
+            self.timeout
+        };
+        tool.timeout().unwrap_or(default)
     }
 
     /// A fault for each state that a tool takes and nobody gave.
@@ -38,7 +48,7 @@ impl Pipeline {
                 let Source::State { id, name, .. } = parameter.source else {
                     continue;
                 };
-                if !self.states.contains_key(id) {
+                if !self.states.contains_key(id) && *id != TypeId::of::<Registry>() {
                     faults.push(format!(
                         "{}: tool `{}` takes the state `{}`; give it with `.state(..)`",
                         tool.location(),
@@ -67,12 +77,22 @@ impl Pipeline {
 
             // This run's own token fires whoever drops the run, and leaves a layer free to try again.
             context.branch_cancellation();
+            let abandoned = context.cancellation_token().clone().drop_guard();
+            let replies = self.ask(&tool, &mut arguments, &context).await?;
+            let exchange = context.exchange.clone().filter(|_| tool.is_task());
+            if let Some(gate) = exchange
+                .as_ref()
+                .and_then(|exchange| exchange.task_gate.as_ref())
+            {
+                // Bad arguments are refused before there is a task.
+                self.bind(&tool, &mut arguments, &context, &replies)?;
+                context = gate.pass(context, self.timeout_of(&tool)).await?;
+            }
             let body = {
-                let mut values = self.bind(&tool, &mut arguments, &context)?;
+                let mut values = self.bind(&tool, &mut arguments, &context, &replies)?;
                 (tool.function().body)(&mut values)
             };
             drop(arguments);
-            let abandoned = context.cancellation_token().clone().drop_guard();
             let Some(result) = within(self.timeout_of(&tool), body).await else {
                 return Err(self.timed_out(&tool));
             };
@@ -85,24 +105,49 @@ impl Pipeline {
         })
     }
 
-    /// The value of each parameter: the model's after repair, and the injected ones.
-    fn bind(
+    /// The value of each parameter: the model's after repair, the user's, and the injected ones.
+    /// An `ask` parameter past the `replies` is left out.
+    pub(super) fn bind(
         &self,
         tool: &Tool,
         arguments: &mut Value,
         context: &CallContext,
+        replies: &[Reply],
     ) -> Result<Arguments, ToolError> {
-        let mut values = tool.signature().bind(arguments, &self.client_keys)?;
-        for (index, parameter) in tool.function().parameters.iter().enumerate() {
-            let value = match parameter.source {
-                Source::Model { .. } => continue,
-                Source::State { id, wrap, .. } => wrap(&*self.states[id]),
-                Source::Extension(take) => take(context)?,
-                Source::Context => Box::new(context.clone()),
-            };
-            values.insert(index, value);
+        let function = tool.function();
+        let mut supplied = tool
+            .signature()
+            .bind(arguments, &self.client_keys)?
+            .into_iter();
+        let forms = function
+            .questions
+            .iter()
+            .filter_map(|asked| asked.form.as_ref());
+        let mut answered = forms.zip(replies);
+        let mut values = Vec::with_capacity(function.parameters.len());
+        for parameter in function.parameters {
+            match parameter.source {
+                Source::Model { .. } if question_of(parameter).is_some() => {
+                    if let Some((form, reply)) = answered.next() {
+                        values.push(self.read_reply(form, reply)?);
+                    }
+                }
+                Source::Model { .. } => values.extend(supplied.next()),
+                Source::State { id, wrap, .. } => values.push(match self.states.get(id) {
+                    Some(state) => wrap(&**state),
+                    None => wrap(&State::new(self.registry()?)),
+                }),
+                Source::Extension(take) => values.push(take(context)?),
+                Source::Context => values.push(Box::new(context.clone())),
+            }
         }
         Ok(Arguments(values.into_iter()))
+    }
+
+    fn registry(&self) -> Result<Registry, ToolError> {
+        let registry = self.registry.upgrade().map(Registry);
+        registry
+            .ok_or_else(|| ToolError::internal("a layer ran a call after its registry was dropped"))
     }
 
     fn timed_out(&self, tool: &Tool) -> ToolError {
@@ -127,7 +172,7 @@ pub(super) fn parse(tool: &Tool, arguments: &mut Value) -> Result<(), ToolError>
 }
 
 /// What `work` gives, unless `timeout` passes first.
-async fn within<T>(timeout: Duration, mut work: BoxFuture<'static, T>) -> Option<T> {
+pub(super) async fn within<T>(timeout: Duration, mut work: BoxFuture<'static, T>) -> Option<T> {
     let started = Instant::now();
     // A tool that never waits is done here. It costs no timer, and needs no tokio runtime.
     if let Some(result) = poll_immediate(&mut work).await {

@@ -1,6 +1,7 @@
 //! The catalog, the registry and MCP on stdio.
 #![cfg(unix)]
 
+mod asking;
 mod calls;
 mod catalog;
 mod docs;
