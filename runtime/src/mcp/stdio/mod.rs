@@ -100,6 +100,7 @@ impl Stdio {
             }
         });
         let server = Server::new(registry).with_local_caller(Caller::owner());
+        server.connect().await?;
         self.serve(server).await
     }
 }

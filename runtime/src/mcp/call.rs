@@ -1,0 +1,151 @@
+//! `tools/call`: from rmcp's request to the registry, and from the outcome to rmcp's response.
+
+use http::request::Parts;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, ProgressNotificationParam};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde_json::Value;
+
+use super::state::{self, Rounds};
+use super::{Server, ask, convert, is_without_handshake};
+use crate::call::{Call, CallContext, Caller, ErrorKind, Outcome, Output, ToolError};
+use crate::catalog::Tool;
+
+type Request = RequestContext<RoleServer>;
+
+impl Server {
+    pub(super) async fn call(
+        &self,
+        params: CallToolRequestParams,
+        mut request: Request,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let is_new = is_without_handshake(&request);
+        let caller = self.caller(&request);
+        let catalog = self.0.registry.current_catalog();
+        let tool = catalog.find(&caller, &params.name).ok();
+        let arguments = Value::Object(params.arguments.unwrap_or_default());
+
+        let mut rounds = None;
+        if is_new && self.0.registry.may_ask(&params.name) {
+            let codec = state::codec().map_err(|fault| ErrorData::internal_error(fault, None))?;
+            rounds = Some(Rounds::new(
+                codec,
+                catalog.server().0,
+                &caller,
+                &params.name,
+                &arguments,
+            ));
+        }
+        let context = call_context(caller.clone(), &mut request);
+        let mut call = Call::new(params.name, arguments).with_context(context);
+        if let (Some(rounds), Some(state)) = (&mut rounds, &params.request_state) {
+            let responses = params.input_responses.unwrap_or_default();
+            call = rounds.resume(call, state, &|name| responses.get(name).cloned())?;
+        }
+        if self.0.has_tasks {
+            if is_new
+                && request
+                    .client_capabilities()
+                    .is_some_and(|client| client.supports_tasks())
+            {
+                call = call.allowing_task();
+            }
+        }
+
+        let result = loop {
+            let paused = match self.dispatch(call, tool, &request).await {
+                Outcome::Finished(result) => break result,
+                Outcome::Task(task) => return Ok(self.0.tasks.start(&caller, task).await),
+                Outcome::NeedsAnswer(paused) => paused,
+            };
+            if let Some(obstacle) = ask::obstacle(&request, paused.question()) {
+                break Err(paused.refuse(obstacle));
+            }
+            if let Some(rounds) = rounds {
+                match ask::input_required(paused.question(), rounds.seal(paused.question())) {
+                    Ok(question) => return Ok(question.into()),
+                    Err(error) => break Err(error),
+                }
+            }
+            match Box::pin(ask::ask_and_wait(&self.0.registry, &request, paused)).await {
+                Ok(resumed) => call = resumed,
+                Err(error) => break Err(error),
+            }
+        };
+        self.respond(result, is_new)
+    }
+
+    /// One round of the call. rmcp only sets a token; dropping the call is what stops the tool.
+    async fn dispatch(&self, call: Call, tool: Option<&Tool>, request: &Request) -> Outcome {
+        let running = self.0.registry.dispatch(call);
+        let changes_things = tool.is_some_and(|tool| tool.hints().read_only != Some(true));
+        if changes_things && token_means_a_disconnect(request) {
+            return running.await;
+        }
+        request
+            .ct
+            .run_until_cancelled(running)
+            .await
+            .unwrap_or_else(|| {
+                let mut message = String::from("The call was stopped before it ended.");
+                if changes_things {
+                    message += " It may have done part of its work.";
+                }
+                Outcome::Finished(Err(ToolError::new(message)))
+            })
+    }
+
+    fn respond(
+        &self,
+        result: Result<Output, ToolError>,
+        is_new: bool,
+    ) -> Result<CallToolResponse, ErrorData> {
+        if let Err(error) = &result
+            && error.kind() == ErrorKind::UnknownTool
+        {
+            return Err(ErrorData::invalid_params(error.to_string(), None));
+        }
+        let mut result = convert::result(result);
+        if is_new {
+            result
+                .meta
+                .get_or_insert_default()
+                .extend(self.0.identity.clone());
+        }
+        Ok(result.into())
+    }
+}
+
+/// Whether rmcp's token can only mean that the connection dropped, for a client whose revision says
+/// that this is no cancellation. With a session, it may be the client's notification.
+fn token_means_a_disconnect(request: &Request) -> bool {
+    let Some(http) = request.extensions.get::<Parts>() else {
+        return false;
+    };
+    !is_without_handshake(request) && !http.headers.contains_key("mcp-session-id")
+}
+
+fn call_context(mut caller: Caller, request: &mut Request) -> CallContext {
+    if let Some(http) = request.extensions.get_mut::<Parts>() {
+        caller = caller.over_request(std::mem::take(&mut http.extensions));
+    }
+    let context = CallContext::new(caller);
+    let Some(token) = request.meta.get_progress_token() else {
+        return context;
+    };
+    let peer = request.peer.clone();
+    let answered = request.ct.clone();
+    context.with_progress(move |progress| {
+        let mut report = ProgressNotificationParam::new(token.clone(), progress.done);
+        report.total = progress.total;
+        report.message = Some(progress.message).filter(|message| !message.is_empty());
+        let peer = peer.clone();
+        let answered = answered.clone();
+        async move {
+            // A client that has left, or has its answer, is no reason to fail the tool.
+            let _ = answered
+                .run_until_cancelled(peer.notify_progress(report))
+                .await;
+        }
+    })
+}
