@@ -5,6 +5,7 @@ mod argument;
 mod blocking;
 mod handler;
 mod lint;
+mod probe;
 mod text;
 
 use std::any::TypeId;
@@ -14,8 +15,11 @@ use serde_json::Value;
 pub use argument::{Argument, Nullable, Source};
 pub(crate) use argument::{Decode, Erased};
 pub use blocking::{BlockingShim, Work, blocking_handler};
-pub use handler::{Arguments, Handler, Question, Shim, Started, handler};
+pub use handler::{
+    Arguments, Handler, Question, Shim, Started, Worded, handler, with_output_schema,
+};
 pub use lint::Lint;
+pub use probe::{Otherwise, Probe};
 pub use text::{is_longer, is_placeholder, reads_the_same};
 
 /// Where a macro was called.
@@ -115,6 +119,8 @@ pub enum Rule {
 pub enum Given {
     Number(&'static str),
     Text(&'static str),
+    /// Any other value that is all literals, as JSON text.
+    Json(&'static str),
     Computed(fn() -> Value),
 }
 
@@ -123,6 +129,7 @@ impl Given {
         match *self {
             Self::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
             Self::Text(text) => text.into(),
+            Self::Json(text) => serde_json::from_str(text).unwrap_or_default(),
             Self::Computed(compute) => compute(),
         }
     }
