@@ -6,6 +6,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::Error;
 
+/// How alike two names must be, by Jaro-Winkler, for one to be offered in place of the other.
+const MIN_SIMILARITY: f64 = 0.8;
+
 /// Every mistake found so far; independent ones are reported together.
 #[derive(Default)]
 pub(crate) struct Errors(Vec<Error>);
@@ -15,8 +18,15 @@ impl Errors {
         self.0.push(error);
     }
 
-    pub(crate) fn handle(&mut self, result: syn::Result<()>) {
-        self.0.extend(result.err());
+    /// Keeps the error of a step that failed, and gives the value of one that did not.
+    pub(crate) fn handle<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.push(error);
+                None
+            }
+        }
     }
 
     /// The errors, or without any, what `expand` gives.
@@ -40,4 +50,24 @@ pub(crate) fn error_on(tokens: impl ToTokens, message: impl Display) -> Error {
 /// A span that errors show at `place`, and that lints know to be a macro's.
 pub(crate) fn generated_at(place: Span) -> Span {
     Span::call_site().located_at(place)
+}
+
+/// The known name that `written` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
+    let written = written.to_lowercase();
+    let similarity = |name: &str| strsim::jaro_winkler(&written, &name.to_lowercase());
+    known
+        .iter()
+        .copied()
+        .filter(|name| similarity(name) > MIN_SIMILARITY)
+        .max_by(|left, right| similarity(left).total_cmp(&similarity(right)))
+}
+
+/// What to write in place of an unknown name: the nearest of `known`, or else all of these `nouns`.
+pub(crate) fn alternatives(written: &str, known: &[&str], nouns: &str) -> String {
+    match nearest(written, known) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if known.is_empty() => format!("there are no {nouns}"),
+        None => format!("the {nouns} are `{}`", known.join("`, `")),
+    }
 }

@@ -1,37 +1,50 @@
 //! Takes one annotated function through parse, validate and expand, and always gives it back.
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use syn::parse::{ParseStream, Parser};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Signature, Visibility};
 
 use crate::ast::{Owner, Tool};
 use crate::errors::{Errors, error};
-use crate::options::{is_punct, stream, unwrap_groups};
-use crate::{expand, toolset, valid};
+use crate::tokens::{is_punct, regroup, stream, unwrap_groups};
+use crate::{expand, valid};
 
 const CLIPPYS_MOST_ARGUMENTS: usize = 7;
 
-pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
-    let tokens = unwrap_groups(item.into_iter().collect());
-    let mut output: TokenStream = tokens.iter().map(without_argument_attributes).collect();
-    // The body is left out: it may be half typed, and parsing it would slow every rebuild.
-    let head = stream(&tokens[..tokens.len().saturating_sub(1)]);
-    let head = parse_head.parse2(head);
-    // Flat arguments are what a model handles best, however many there are.
-    if head
-        .as_ref()
-        .is_ok_and(|(_, signature)| signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS)
-    {
-        output = quote::quote!(#[allow(clippy::too_many_arguments)] #output);
+/// A function without its body, which may be half typed, and would slow every rebuild if parsed.
+pub(crate) struct Head {
+    pub(crate) attrs: Vec<Attribute>,
+    pub(crate) signature: Signature,
+}
+
+impl Parse for Head {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let attrs = input.call(Attribute::parse_outer)?;
+        input.parse::<Visibility>()?;
+        let signature = input.parse()?;
+        Ok(Self { attrs, signature })
     }
-    output.extend(match head {
-        _ if toolset::has_registered(&options) => TokenStream::new(),
-        Ok((attrs, signature)) => register(options, Span::call_site(), &attrs, &signature, None),
-        Err(_) => error(
-            Span::call_site(),
-            "`#[tool]` goes on an `async fn` that has a body",
-        )
-        .into_compile_error(),
+}
+
+impl Head {
+    pub(crate) fn of(function: &[TokenTree]) -> Option<Self> {
+        let (_body, head) = function.split_last()?;
+        syn::parse2(stream(head)).ok()
+    }
+}
+
+/// Expands `#[tool]`.
+pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
+    let function = unwrap_groups(item.into_iter().collect());
+    let head = Head::of(&function);
+    let mut output = as_plain_rust(&function, head.as_ref());
+    output.extend(match &head {
+        Some(head) => register(options, Span::call_site(), head, None),
+        None => {
+            let message = "`#[tool]` goes on a function that has a body";
+            error(Span::call_site(), message).into_compile_error()
+        }
     });
     output
 }
@@ -40,51 +53,49 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
 pub(crate) fn register(
     options: TokenStream,
     attribute: Span,
-    attrs: &[Attribute],
-    signature: &Signature,
+    head: &Head,
     owner: Option<&Owner>,
 ) -> TokenStream {
     let mut errors = Errors::default();
-    let tool = Tool::parse(options, attribute, attrs, signature, owner, &mut errors);
+    let tool = Tool::parse(options, attribute, head, owner, &mut errors);
     valid::check(&tool, &mut errors);
     errors.or_else(|| expand::table(&tool))
 }
 
-fn parse_head(input: ParseStream) -> syn::Result<(Vec<Attribute>, Signature)> {
-    let attrs = input.call(Attribute::parse_outer)?;
-    input.parse::<Visibility>()?;
-    Ok((attrs, input.parse()?))
+/// The function as the compiler takes it: Rust allows neither docs nor `#[arg]` on a parameter.
+/// This works on tokens, so that a signature that does not parse still reaches the editor.
+pub(crate) fn as_plain_rust(function: &[TokenTree], head: Option<&Head>) -> TokenStream {
+    let function: TokenStream = function.iter().map(without_argument_attributes).collect();
+    // Flat arguments are what a model handles best, however many there are.
+    if head.is_some_and(|head| head.signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS) {
+        return quote!(#[allow(clippy::too_many_arguments)] #function);
+    }
+    function
 }
 
-/// Rust allows neither doc comments nor `#[arg]` on a parameter. This works on tokens, so that a
-/// signature that does not parse still reaches the editor.
 fn without_argument_attributes(token: &TokenTree) -> TokenTree {
-    let TokenTree::Group(parameters) = token else {
-        return token.clone();
+    let parameters = match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => group,
+        _ => return token.clone(),
     };
-    if parameters.delimiter() != Delimiter::Parenthesis {
-        return token.clone();
-    }
     let mut kept: Vec<TokenTree> = Vec::new();
     for token in parameters.stream() {
-        if kept.last().is_some_and(|hash| is_punct(hash, '#')) && is_ours(&token) {
+        let is_attribute = kept.last().is_some_and(|hash| is_punct(hash, '#'));
+        if is_attribute && is_doc_or_arg(&token) {
             kept.pop();
         } else {
             kept.push(token);
         }
     }
-    let mut stripped = Group::new(Delimiter::Parenthesis, kept.into_iter().collect());
-    stripped.set_span(parameters.span());
-    stripped.into()
+    regroup(parameters, kept.into_iter().collect())
 }
 
-fn is_ours(attribute: &TokenTree) -> bool {
+fn is_doc_or_arg(attribute: &TokenTree) -> bool {
     match attribute {
-        TokenTree::Group(group) => group
-            .stream()
-            .into_iter()
-            .next()
-            .is_some_and(|first| is_ours(&first)),
+        TokenTree::Group(group) => {
+            let first = group.stream().into_iter().next();
+            first.is_some_and(|first| is_doc_or_arg(&first))
+        }
         TokenTree::Ident(name) => name == "doc" || name == "arg",
         _ => false,
     }

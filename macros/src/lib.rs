@@ -5,10 +5,10 @@ mod attr;
 mod errors;
 mod expand;
 mod function;
-mod given;
-mod options;
-mod rules;
-mod text;
+mod parts;
+#[cfg(test)]
+mod tests;
+mod tokens;
 mod toolset;
 mod valid;
 

@@ -1,148 +1,198 @@
 //! `#[toolset]`: registers the `#[tool]` methods of an `impl` block, from outside the block.
+//!
+//! It takes each `#[tool]` of ours off its method. rmcp's `#[tool_router]` claims every attribute
+//! of that name, and so can stand below `#[toolset]` while a server moves over.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Attribute, ImplItem, ItemImpl, Meta};
+use syn::{ItemImpl, Meta};
 
 use crate::ast::Owner;
 use crate::errors::{error, error_on};
-use crate::function;
-use crate::options::is_punct;
+use crate::function::{self, Head};
+use crate::parts::PARTS;
+use crate::tokens::{is_punct, is_word, regroup, stream, unwrap_groups};
 
-/// Replaces a method's options. The attribute stays, so the author's `use toolspec::tool` is used,
-/// and all it has left to do is to strip the arguments' docs.
-const REGISTERED: &str = "__registered_by_toolset";
+const MISPLACED: &str = "`#[toolset]` goes on an `impl` block whose methods have `#[tool]`";
 
-pub(crate) fn has_registered(options: &TokenStream) -> bool {
-    matches!(options.clone().into_iter().next(), Some(TokenTree::Ident(word)) if word == REGISTERED)
+/// A method with our `#[tool]`.
+struct Method {
+    attribute: Meta,
+    head: Head,
+}
+
+/// A `#[..tool(..)]` on a member, which may be ours or rmcp's.
+struct ToolAttribute {
+    /// The index of its `#` among the member's tokens.
+    at: usize,
+    meta: Meta,
 }
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
-    let mut tokens: Vec<_> = item.into_iter().collect();
-    let outline = with_members(&tokens, without_bodies);
-    if let Some(TokenTree::Group(_)) = tokens.last() {
-        tokens = with_members(&tokens, mark_as_registered)
-            .into_iter()
-            .collect();
-    }
-    let tables = tables(options, outline).unwrap_or_else(syn::Error::into_compile_error);
-    quote!(#(#tokens)* #tables)
+    let tokens = unwrap_groups(item.into_iter().collect());
+    let Some((TokenTree::Group(body), header)) = tokens.split_last() else {
+        let mistake = error(proc_macro2::Span::call_site(), MISPLACED).into_compile_error();
+        return quote!(#(#tokens)* #mistake);
+    };
+    let (members, methods) = take_tools(body);
+    let tables = owner(options, header, &methods)
+        .map(|owner| tables(&owner, &methods))
+        .unwrap_or_else(syn::Error::into_compile_error);
+    let body = regroup(body, members);
+    let imports = mark_imports_as_used(&methods);
+    quote!(#(#header)* #body #imports #tables)
 }
 
-fn tables(options: TokenStream, outline: TokenStream) -> syn::Result<TokenStream> {
-    if !options.is_empty() {
-        return Err(error_on(
-            options,
-            "`#[toolset]` takes no options; give them to each `#[tool]`",
-        ));
+/// The block's members as plain Rust, and the tools among them.
+fn take_tools(body: &Group) -> (TokenStream, Vec<Method>) {
+    let members = split_members(body.stream());
+    let attributes: Vec<_> = members
+        .iter()
+        .map(|member| tool_attribute(member))
+        .collect();
+    let ours_has_a_path = attributes
+        .iter()
+        .flatten()
+        .any(|attribute| attribute.meta.path().get_ident().is_none() && !attribute.names_rmcp());
+    let mut plain = TokenStream::new();
+    let mut methods = Vec::new();
+    for (member, attribute) in members.into_iter().zip(attributes) {
+        let Some(attribute) = attribute.filter(|found| found.is_ours(ours_has_a_path)) else {
+            plain.extend(member);
+            continue;
+        };
+        let function = [&member[..attribute.at], &member[attribute.at + 2..]].concat();
+        let Some(head) = Head::of(&function) else {
+            // This is no whole function. `#[tool]` stays on it, and says so.
+            plain.extend(member);
+            continue;
+        };
+        plain.extend(function::as_plain_rust(&function, Some(&head)));
+        let attribute = attribute.meta;
+        methods.push(Method { attribute, head });
     }
-    let block: ItemImpl = syn::parse2(outline).map_err(|fault| {
-        error(
-            fault.span(),
-            "`#[toolset]` goes on an `impl` block whose methods have `#[tool]`",
-        )
-    })?;
+    (plain, methods)
+}
+
+impl ToolAttribute {
+    fn names_rmcp(&self) -> bool {
+        let mut segments = self.meta.path().segments.iter();
+        segments.any(|segment| segment.ident == "rmcp" || segment.ident == "rmcp_macros")
+    }
+
+    /// A macro cannot see what a bare `#[tool]` was imported from. Where the block also has a
+    /// `#[toolspec::tool]`, a bare one without any of the five parts is taken to be rmcp's.
+    fn is_ours(&self, ours_has_a_path: bool) -> bool {
+        if self.meta.path().get_ident().is_none() {
+            return !self.names_rmcp();
+        }
+        let is_part = |token: TokenTree| PARTS.iter().any(|part| is_word(&token, part.name));
+        !ours_has_a_path || options_of(&self.meta).into_iter().any(is_part)
+    }
+}
+
+fn options_of(attribute: &Meta) -> TokenStream {
+    match attribute {
+        Meta::List(list) => list.tokens.clone(),
+        _ => TokenStream::new(),
+    }
+}
+
+/// Cuts a block's tokens after each body or `;`. Nothing is parsed, so bodies may be half typed.
+fn split_members(body: TokenStream) -> Vec<Vec<TokenTree>> {
+    let mut members = Vec::new();
+    let mut member = Vec::new();
+    let mut tokens = body.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let ends_inner_attribute =
+            matches!(member.as_slice(), [hash, bang] if is_punct(hash, '#') && is_punct(bang, '!'));
+        // The braces of `Rows<{ N + 1 }>` are no body.
+        let is_type_argument = tokens
+            .peek()
+            .is_some_and(|next| is_punct(next, '>') || is_punct(next, ','));
+        let is_last = ends_inner_attribute || ends_item(&token) && !is_type_argument;
+        member.push(token);
+        if is_last {
+            members.push(unwrap_groups(std::mem::take(&mut member)));
+        }
+    }
+    members.push(member);
+    members
+}
+
+fn ends_item(token: &TokenTree) -> bool {
+    let TokenTree::Group(group) = token else {
+        return is_punct(token, ';');
+    };
+    if group.delimiter() == Delimiter::None {
+        // A `$body:block` or an `$item:item` of `macro_rules!`.
+        let last = group.stream().into_iter().last();
+        return last.is_some_and(|last| ends_item(&last));
+    }
+    group.delimiter() == Delimiter::Brace
+}
+
+fn tool_attribute(member: &[TokenTree]) -> Option<ToolAttribute> {
+    member.windows(2).enumerate().find_map(|(at, pair)| {
+        let meta: Meta = match pair {
+            [hash, TokenTree::Group(inside)] if is_punct(hash, '#') => {
+                syn::parse2(inside.stream()).ok()?
+            }
+            _ => return None,
+        };
+        let is_tool = meta.path().segments.last()?.ident == "tool";
+        is_tool.then_some(ToolAttribute { at, meta })
+    })
+}
+
+fn owner(options: TokenStream, header: &[TokenTree], methods: &[Method]) -> syn::Result<Owner> {
+    if !options.is_empty() {
+        let message = "`#[toolset]` takes no options; give them to each `#[tool]`";
+        return Err(error_on(options, message));
+    }
+    let header = stream(header);
+    let block: ItemImpl =
+        syn::parse2(quote!(#header {})).map_err(|fault| error(fault.span(), MISPLACED))?;
     if let Some((path, _)) = &block.trait_ {
-        return Err(error_on(
-            path,
-            "`#[toolset]` needs the type's own `impl` block, not a trait's",
-        ));
+        let message = "`#[toolset]` needs the type's own `impl` block, not a trait's";
+        return Err(error_on(path, message));
     }
     if !block.generics.params.is_empty() {
-        return Err(error_on(
-            &block.generics,
-            "a toolset cannot be generic; implement it for one concrete type",
-        ));
+        let message = "a toolset cannot be generic; implement it for one concrete type";
+        return Err(error_on(&block.generics, message));
     }
-    let methods = block.items.iter().filter_map(|item| match item {
-        ImplItem::Fn(method) => Some((
-            method,
-            method.attrs.iter().find(|attr| is_tool(&attr.meta))?,
-        )),
-        _ => None,
-    });
-    let methods: Vec<_> = methods.collect();
     if methods.is_empty() {
-        return Err(error_on(
-            &block.self_ty,
-            "this toolset has no tools; put `#[tool(..)]` on a method",
-        ));
+        let message = "this toolset has no tools; put `#[tool(..)]` on a method";
+        return Err(error_on(&block.self_ty, message));
     }
-    let owner = Owner {
+    let name = |method: &Method| method.head.signature.ident.clone();
+    Ok(Owner {
         ty: block.self_ty.to_token_stream(),
-        methods: methods
-            .iter()
-            .map(|(method, _)| method.sig.ident.clone())
-            .collect(),
-    };
-    let tables = methods.iter().map(|(method, attribute)| {
-        let options = attribute
-            .meta
-            .require_list()
-            .map(|list| list.tokens.clone())
-            .unwrap_or_default();
-        let table = function::register(
-            options,
-            attribute.path().span(),
-            &method.attrs,
-            &method.sig,
-            Some(&owner),
-        );
-        let conditions = method
-            .attrs
-            .iter()
-            .filter(|attr: &&Attribute| attr.path().is_ident("cfg"));
-        quote!(#(#conditions)* const _: () = { #table };)
-    });
-    Ok(tables.collect())
+        methods: methods.iter().map(name).collect(),
+    })
 }
 
-fn is_tool(meta: &Meta) -> bool {
-    meta.path()
-        .segments
-        .last()
-        .is_some_and(|segment| segment.ident == "tool")
-}
-
-/// The block's tokens, with what is between its braces rewritten.
-fn with_members(
-    tokens: &[TokenTree],
-    rewrite: fn(Option<&TokenTree>, &Group) -> Option<TokenStream>,
-) -> TokenStream {
-    let Some((TokenTree::Group(members), head)) = tokens.split_last() else {
-        return tokens.iter().cloned().collect();
-    };
-    let mut rewritten: Vec<TokenTree> = Vec::new();
-    for token in members.stream() {
-        let replacement = match &token {
-            TokenTree::Group(group) => {
-                rewrite(rewritten.last(), group).map(|inner| regroup(group, inner))
-            }
-            _ => None,
-        };
-        rewritten.push(replacement.unwrap_or(token));
+fn tables(owner: &Owner, methods: &[Method]) -> TokenStream {
+    let mut tables = TokenStream::new();
+    for Method { attribute, head } in methods {
+        let place = attribute.path().span();
+        let table = function::register(options_of(attribute), place, head, Some(owner));
+        let conditions = head.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
+        tables.extend(quote!(#(#conditions)* const _: () = { #table };));
     }
-    head.iter()
-        .cloned()
-        .chain([regroup(members, rewritten.into_iter().collect())])
-        .collect()
+    tables
 }
 
-fn regroup(original: &Group, inner: TokenStream) -> TokenTree {
-    let mut group = Group::new(original.delimiter(), inner);
-    group.set_span(original.span());
-    group.into()
-}
-
-/// Bodies may be half typed, and nothing in them matters here.
-fn without_bodies(_: Option<&TokenTree>, group: &Group) -> Option<TokenStream> {
-    (group.delimiter() == Delimiter::Brace).then(TokenStream::new)
-}
-
-fn mark_as_registered(before: Option<&TokenTree>, group: &Group) -> Option<TokenStream> {
-    before.filter(|hash| is_punct(hash, '#'))?;
-    let meta = syn::parse2::<Meta>(group.stream()).ok().filter(is_tool)?;
-    let (path, marker) = (meta.path(), quote::format_ident!("{REGISTERED}"));
-    Some(quote!(#path(#marker)))
+/// With the attributes gone, the author's `use toolspec::tool` would be reported as unused.
+fn mark_imports_as_used(methods: &[Method]) -> TokenStream {
+    let mut paths: Vec<&syn::Path> = Vec::new();
+    for method in methods {
+        let path = method.attribute.path();
+        let starts_alike = |known: &&syn::Path| known.segments[0].ident == path.segments[0].ident;
+        if !paths.iter().any(starts_alike) {
+            paths.push(path);
+        }
+    }
+    quote!(const _: () = { #(#[allow(unused_imports)] use #paths as _;)* };)
 }

@@ -1,125 +1,156 @@
-//! Checks that need a type or the value of a const. They fail under `cargo check` too.
+//! Checks that need an argument's type. Each is a const that panics, so `cargo check` fails too.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
+use syn::Pat;
 use syn::spanned::Spanned;
 
 use super::parameters;
-use crate::ast::{Argument, Tool};
-use crate::attr::ToolOptions;
+use crate::ast::{Argument, Asked, Tool};
+use crate::attr::{Example, Usage};
 use crate::errors::generated_at;
-use crate::text::Text;
-use crate::valid::description::{self, MAX_CHARACTERS, PLACEHOLDERS};
+use crate::valid::arguments::ASKS_FOR_SECRET;
+use crate::valid::examples::not_from_the_model;
+use crate::valid::questions::names_secret;
 
-pub(super) fn for_the_compiler(tool: &Tool) -> TokenStream {
-    tool.arguments
-        .iter()
-        .filter_map(argument)
-        .chain(const_text(&tool.options))
-        .collect()
+pub(super) fn for_the_compiler(tool: &Tool) -> Vec<TokenStream> {
+    let mut checks = Vec::new();
+    for argument in &tool.arguments {
+        checks.extend(suits_its_source(argument));
+        if argument.rules.ask.is_some() {
+            let is_secret = probe(argument, quote!(IS_SECRET));
+            checks.push(refuse_if(
+                is_secret,
+                argument.original.ty.span(),
+                ASKS_FOR_SECRET,
+            ));
+        }
+        for example in &tool.examples {
+            checks.extend(suits_example(argument, example));
+        }
+    }
+    for asked in tool.questions() {
+        checks.extend(names_no_secret_type(tool, asked));
+    }
+    checks
 }
 
 /// Only an injected argument can do without a name and a doc, and it cannot have rules.
-fn argument(argument: &Argument) -> Option<TokenStream> {
+fn suits_its_source(argument: &Argument) -> Option<TokenStream> {
     let at = || argument.original.pat.span();
-    let (must_be_injected, at, message) = match &argument.name {
-        _ if argument.rules.flatten => (
-            false,
-            at(),
-            "an injected argument has no fields to `flatten`; remove `#[arg]`".into(),
-        ),
-        None => (
-            true,
-            at(),
-            "the model needs a name for this argument; write `name: Type`".into(),
-        ),
-        Some(name) if !argument.is_documented() => {
-            let name = match &*argument.original.pat {
-                syn::Pat::Ident(binding) => binding.ident.to_string(),
-                _ => name.clone(),
-            };
-            (
-                true,
-                at(),
-                format!(
-                    "`{name}` has no doc comment; above it, tell the model what to pass: `/// Words to look for.`"
-                ),
-            )
+    let if_injected = match &argument.rules {
+        rules if rules.flatten => {
+            "an injected argument has no fields to `flatten`; remove `#[arg]`"
         }
-        Some(_) => return None,
+        rules if rules.ask.is_some() => {
+            "an injected argument leaves nothing to `ask`; remove `#[arg]`"
+        }
+        _ if argument.name.is_some() && argument.is_documented() => return None,
+        _ => {
+            let is_injected = is_injected(argument);
+            let message = lacks_name_or_doc(argument);
+            return Some(refuse_if(quote!(!#is_injected), at(), &message));
+        }
     };
-    let source = parameters::source(argument, Span::call_site());
-    let fails = if must_be_injected {
-        quote!(!#source.is_injected())
-    } else {
-        quote!(#source.is_injected())
-    };
-    let check = fail_if(fails, at, &message);
-    Some(quote!(const _: () = #check;))
+    Some(refuse_if(is_injected(argument), at(), if_injected))
 }
 
-/// A description's item. A const gets a name, so that one of the wrong type is one error.
-pub(super) fn named(index: usize, text: &Text) -> TokenStream {
-    if text.literal.is_some() {
-        text.tokens.clone()
-    } else {
-        format_ident!("__TEXT_{index}", span = text.span).into_token_stream()
+fn lacks_name_or_doc(argument: &Argument) -> String {
+    const FLATTEN: &str = "to make a struct's fields the tool's arguments, add `#[arg(flatten)]`";
+    let name = match (&*argument.original.pat, &argument.name) {
+        // A name or a doc would make this compile, and nest all of a moved tool's arguments.
+        _ if argument.is_spelt("Parameters") => {
+            return "the fields of `Parameters<T>` are the tool's arguments; add `#[arg(flatten)]` before it".into();
+        }
+        (Pat::Ident(binding), _) => binding.ident.to_string(),
+        (_, Some(name)) => name.clone(),
+        (_, None) => {
+            return format!(
+                "the model needs a name for this argument; write `name: Type` or, {FLATTEN}"
+            );
+        }
+    };
+    format!(
+        "`{name}` has no doc comment; above it, tell the model in a `///` line what to pass or, {FLATTEN}"
+    )
+}
+
+/// An example gives every required argument, and no injected one.
+fn suits_example(argument: &Argument, example: &Example) -> Option<TokenStream> {
+    let rules = &argument.rules;
+    let name = argument.name.as_ref()?;
+    if rules.flatten || rules.ask.is_some() {
+        return None;
+    }
+    match example.member(name) {
+        Some(_) if argument.is_documented() => None,
+        Some(member) => {
+            let message = not_from_the_model(name);
+            Some(refuse_if(
+                is_injected(argument),
+                member.key.span(),
+                &message,
+            ))
+        }
+        None if !argument.is_documented() => None,
+        None if rules.default.is_some() || argument.is_spelt("Option") => None,
+        None => {
+            let is_injected = is_injected(argument);
+            let is_option = probe(argument, quote!(IS_OPTION));
+            let message = format!("this example lacks `{name}`, which is required; add it");
+            let at = example.arguments.span();
+            Some(refuse_if(
+                quote!(!#is_injected && !#is_option),
+                at,
+                &message,
+            ))
+        }
     }
 }
 
-/// One const for all checks: evaluation stops at the first failure, so none causes another.
-fn const_text(options: &ToolOptions) -> Option<TokenStream> {
-    let first = options
-        .description()
-        .find(|(_, text)| text.literal.is_none())?
-        .1;
-    let items: Vec<_> = options
-        .description()
-        .enumerate()
-        .map(|(index, (part, text))| (part, text, named(index, text)))
-        .collect();
-    let (mut definitions, mut checks, mut names, words) = (
-        TokenStream::new(),
-        TokenStream::new(),
-        Vec::new(),
-        PLACEHOLDERS,
-    );
-    for (index, (part, text, name)) in items
-        .iter()
-        .enumerate()
-        .filter(|(_, (_, text, _))| text.literal.is_none())
-    {
-        definitions.extend(quote!(const #name: &::core::primitive::str = #text;));
-        checks.extend(fail_if(
-            quote!(__t::is_placeholder(#name, &[#(#words),*])),
-            text.span,
-            &description::says_nothing(part),
-        ));
-        let others = items
+/// `valid` knows the arguments marked `secret`. This finds those that are a `Secret<T>`.
+fn names_no_secret_type(tool: &Tool, asked: Asked) -> Vec<TokenStream> {
+    let mentions = asked.question.mentions();
+    let mut checks = Vec::new();
+    for argument in &tool.arguments {
+        let bindings = argument.bindings();
+        let mut own = mentions
             .iter()
-            .enumerate()
-            .filter(|(at, (_, other, _))| *at < index || other.literal.is_some());
-        for (_, (original, _, other)) in others {
-            checks.extend(fail_if(
-                quote!(__t::reads_the_same(#name, #other)),
-                text.span,
-                &description::repeats(part, original),
+            .filter(|mention| bindings.contains(&mention.name));
+        // The compiler refuses to display a `Secret<T>` by itself, and one error is enough.
+        if let Some(mention) = own.find(|mention| mention.usage != Usage::Displayed) {
+            let is_secret = probe(argument, quote!(IS_SECRET));
+            checks.push(refuse_if(
+                is_secret,
+                mention.span,
+                &names_secret(&mention.name),
             ));
         }
-        names.push(name);
     }
-    if !description::allows_length(options) {
-        let room = MAX_CHARACTERS - description::known_length(options);
-        checks.extend(fail_if(
-            quote!(__t::is_longer(&[#(#names),*], #room)),
-            first.span,
-            &description::too_long("is too long"),
-        ));
-    }
-    Some(quote!(#definitions const _: () = { #checks };))
+    checks
 }
 
-fn fail_if(condition: TokenStream, at: Span, message: &str) -> TokenStream {
+fn is_injected(argument: &Argument) -> TokenStream {
+    let source = parameters::source(argument, Span::call_site());
+    quote!(#source.is_injected())
+}
+
+/// Asks the runtime's `Probe` one of its questions about the argument's type.
+fn probe(argument: &Argument, fact: TokenStream) -> TokenStream {
+    let ty = &argument.original.ty;
+    quote!({
+        #[allow(unused_imports)]
+        use __t::Otherwise as _;
+        __t::Probe::<#ty>::#fact
+    })
+}
+
+fn refuse_if(condition: TokenStream, at: Span, message: &str) -> TokenStream {
+    let check = panic_if(condition, at, message);
+    quote!(const _: () = #check;)
+}
+
+pub(super) fn panic_if(condition: TokenStream, at: Span, message: &str) -> TokenStream {
     let panic = quote_spanned!(at=> ::core::panic!("{}", #message));
     quote_spanned!(generated_at(at)=> if #condition { #panic })
 }

@@ -2,48 +2,57 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::LitStr;
+use syn::{Expr, LitStr};
 
+use super::{shims, value};
 use crate::ast::{Argument, Tool, literal_doc};
-use crate::given::{Given, Known};
-use crate::rules::Rules;
+use crate::attr::Rules;
 
-pub(super) fn table(tool: &Tool, at: Span) -> Vec<TokenStream> {
-    let receiver = tool.signature.receiver().map(|_| {
-        quote_spanned!(at=> __t::Parameter {
+pub(super) fn rows(tool: &Tool, at: Span) -> Vec<TokenStream> {
+    let mut rows = Vec::new();
+    if tool.signature.receiver().is_some() {
+        rows.push(quote_spanned!(at=> __t::Parameter {
             name: "",
             doc: "",
             source: <__t::Toolset<Self> as __t::Argument>::SOURCE,
             rules: &[],
-        })
-    });
-    receiver
-        .into_iter()
-        .chain(tool.arguments.iter().map(|argument| row(argument, at)))
-        .collect()
+        }));
+    }
+    for (position, argument) in tool.arguments.iter().enumerate() {
+        rows.push(row(position, argument, at));
+    }
+    rows
 }
 
-fn row(argument: &Argument, at: Span) -> TokenStream {
+fn row(position: usize, argument: &Argument, at: Span) -> TokenStream {
     let name = LitStr::new(argument.name.as_deref().unwrap_or_default(), at);
-    let doc = match argument.docs.as_slice() {
-        [] => quote_spanned!(at=> ""),
-        [line] => quote_spanned!(at=> #line),
-        lines => match lines
-            .iter()
-            .map(|line| Some(literal_doc(line)? + "\n"))
-            .collect::<Option<String>>()
-        {
-            Some(text) => LitStr::new(&text, at).into_token_stream(),
-            None => quote!(::core::concat!(#(#lines, "\n"),*)),
-        },
-    };
-    let (source, rules) = (source(argument, at), rules(&argument.rules, at));
+    let doc = doc(&argument.docs, at);
+    let source = source(argument, at);
+    let mut rules = rules(&argument.rules, at);
+    if argument.rules.ask.is_some() {
+        let question = shims::question_name(position, at);
+        rules.push(quote_spanned!(at=> __t::Rule::Ask(#question)));
+    }
     quote_spanned!(at=> __t::Parameter {
         name: #name,
         doc: #doc,
         source: #source,
         rules: &[#(#rules),*],
     })
+}
+
+fn doc(lines: &[&Expr], at: Span) -> TokenStream {
+    if let [only] = lines {
+        return only.to_token_stream();
+    }
+    let mut joined = String::new();
+    for line in lines {
+        let Some(text) = literal_doc(line) else {
+            return quote!(::core::concat!(#(#lines, "\n"),*));
+        };
+        joined.extend([text.as_str(), "\n"]);
+    }
+    LitStr::new(&joined, at).into_token_stream()
 }
 
 /// The only place that puts a bound on an argument's type, so an unusable type is one error.
@@ -57,10 +66,8 @@ pub(super) fn source(argument: &Argument, at: Span) -> TokenStream {
 }
 
 fn rules(rules: &Rules, at: Span) -> Vec<TokenStream> {
-    if rules.written.len() == usize::from(rules.rename.is_some()) {
-        return Vec::new();
-    }
-    let valued = [
+    let mut rows = Vec::new();
+    let values = [
         ("Min", &rules.min),
         ("Max", &rules.max),
         ("MinLen", &rules.min_len),
@@ -68,47 +75,31 @@ fn rules(rules: &Rules, at: Span) -> Vec<TokenStream> {
         ("Default", &rules.default),
         ("Example", &rules.example),
     ];
-    let valued = valued.into_iter().filter_map(|(variant, given)| {
-        let (value, variant) = (value(given.as_ref()?, at), Ident::new(variant, at));
-        Some(quote_spanned!(at=> __t::Rule::#variant(#value)))
-    });
-    let mut rows: Vec<_> = valued.collect();
-    rows.extend(
-        rules
-            .pattern
-            .iter()
-            .map(|pattern| quote_spanned!(at=> __t::Rule::Pattern(#pattern))),
-    );
-    rows.extend(
-        rules
-            .each
-            .iter()
-            .map(|each| self::rules(each, at))
-            .map(|each| quote_spanned!(at=> __t::Rule::Each(&[#(#each),*]))),
-    );
-    rows.extend(rules.secret.then(|| quote_spanned!(at=> __t::Rule::Secret)));
-    rows.extend(
-        rules
-            .nullable
-            .then(|| quote_spanned!(at=> __t::Rule::Nullable)),
-    );
-    rows.extend(
-        rules
-            .flatten
-            .then(|| quote_spanned!(at=> __t::Rule::Flatten)),
-    );
-    rows
-}
-
-/// A closure is a function to compile, so plain literals go as text.
-fn value(given: &Given, at: Span) -> TokenStream {
-    let tokens = &given.tokens;
-    match &given.value {
-        Known::Number(digits) => {
-            let digits = LitStr::new(digits, at);
-            quote_spanned!(at=> __t::Given::Number(#digits))
+    for (variant, given) in values {
+        if let Some(given) = given {
+            let variant = Ident::new(variant, at);
+            let value = value(given, at);
+            rows.push(quote_spanned!(at=> __t::Rule::#variant(#value)));
         }
-        Known::Text(_) => quote_spanned!(at=> __t::Given::Text(#tokens)),
-        Known::List(_) | Known::Opaque => quote!(__t::Given::Computed(|| __t::json!(#tokens))),
     }
+    if let Some(pattern) = &rules.pattern {
+        rows.push(quote_spanned!(at=> __t::Rule::Pattern(#pattern)));
+    }
+    if let Some(each) = &rules.each {
+        let each = self::rules(each, at);
+        rows.push(quote_spanned!(at=> __t::Rule::Each(&[#(#each),*])));
+    }
+    for alias in &rules.aliases {
+        rows.push(quote_spanned!(at=> __t::Rule::Alias(#alias)));
+    }
+    if rules.secret {
+        rows.push(quote_spanned!(at=> __t::Rule::Secret));
+    }
+    if rules.nullable {
+        rows.push(quote_spanned!(at=> __t::Rule::Nullable));
+    }
+    if rules.flatten {
+        rows.push(quote_spanned!(at=> __t::Rule::Flatten));
+    }
+    rows
 }

@@ -1,68 +1,65 @@
-//! The function can be called through a table: async, concrete, and owning its arguments.
+//! The function can be called through a table: it is safe, concrete, and owns its arguments.
 
-use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{ReceiverKind, Safety, Type};
+use syn::{ReceiverKind, Result, ReturnType, Safety, Type};
 
-use crate::ast::Tool;
+use crate::ast::{Argument, Tool};
 use crate::errors::{Errors, error, error_on};
-use crate::options::is_punct;
+use crate::tokens::{flatten, is_punct, is_word};
+
+const OWN_IT: &str =
+    "an argument cannot be a reference; take `String`, `Vec<T>` or, for a shared value, `State<T>`";
 
 pub(super) fn check(tool: &Tool, errors: &mut Errors) {
     let signature = tool.signature;
-    if signature.asyncness.is_none() {
-        errors.push(error_on(
-            signature.fn_token,
-            "a tool is an async function; write `async fn`",
-        ));
-    }
     if let Safety::Unsafe(word) = &signature.safety {
-        errors.push(error_on(
-            word,
-            "a model cannot keep the promises of an `unsafe fn`; move the `unsafe` inside",
-        ));
+        let message =
+            "a model cannot keep the promises of an `unsafe fn`; move the `unsafe` inside";
+        errors.push(error_on(word, message));
     }
-    if let Some(receiver) = signature.receiver() {
-        if tool.owner.is_none() {
-            errors.push(error_on(
-                receiver.self_token,
-                "a method is a tool only in a toolset; put `#[toolset]` on the `impl` block",
-            ));
-        } else if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) {
-            errors.push(error_on(
-                receiver,
-                "calls share the toolset; write `&self`, and keep what changes in a `Mutex`",
-            ));
-        }
-    }
-    if let Some(word) = find_impl(signature.output.to_token_stream()) {
-        errors.push(error(
-            word.span(),
-            "name the return type: `String`, `Json<T>`, `Content` or a `Result` of one",
-        ));
-    }
+    errors.handle(check_receiver(tool));
+    errors.handle(check_output(&signature.output));
     if !signature.generics.params.is_empty() {
         let message = "a tool cannot be generic or borrow, since it has one schema; use concrete, owned types";
-        return errors.push(error_on(&signature.generics, message));
+        errors.push(error_on(&signature.generics, message));
+        // The arguments that use those parameters would each repeat this error.
+        return;
     }
     for argument in &tool.arguments {
         errors.handle(check_type(&argument.original.ty));
-        if let Some(cfg) = argument
-            .original
-            .attrs
-            .iter()
-            .find(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("cfg_attr"))
-        {
-            errors.push(error_on(
-                cfg.path(),
-                "an argument cannot have `#[cfg]`; put it on the whole tool, and write the tool twice",
-            ));
-        }
+        errors.handle(check_is_unconditional(argument));
     }
 }
 
-fn check_type(ty: &Type) -> syn::Result<()> {
-    const OWN_IT: &str = "an argument cannot be a reference; take `String`, `Vec<T>` or, for a shared value, `State<T>`";
+fn check_receiver(tool: &Tool) -> Result<()> {
+    let Some(receiver) = tool.signature.receiver() else {
+        return Ok(());
+    };
+    if tool.owner.is_none() {
+        let message = "a method is a tool only in a toolset; put `#[toolset]` on the `impl` block";
+        return Err(error_on(receiver.self_token, message));
+    }
+    if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) {
+        let message = "calls share the toolset; write `&self`, and keep what changes in a `Mutex`";
+        return Err(error_on(receiver, message));
+    }
+    Ok(())
+}
+
+fn check_output(output: &ReturnType) -> Result<()> {
+    let tokens = flatten(output.to_token_stream());
+    let Some(at) = tokens.iter().position(|token| is_word(token, "impl")) else {
+        return Ok(());
+    };
+    let message = if tokens[at..].iter().any(|token| is_word(token, "Future")) {
+        "write `async fn`, and return what the future gives"
+    } else {
+        "name the return type: `String`, `Json<T>`, `Content` or a `Result` of one"
+    };
+    Err(error(tokens[at].span(), message))
+}
+
+fn check_type(ty: &Type) -> Result<()> {
     match ty {
         Type::Group(inner) => return check_type(&inner.elem),
         Type::Reference(_) => return Err(error_on(ty, OWN_IT)),
@@ -71,40 +68,30 @@ fn check_type(ty: &Type) -> syn::Result<()> {
     }
     let tokens = flatten(ty.to_token_stream());
     if let Some(word) = tokens.iter().find(|token| is_word(token, "impl")) {
-        return Err(error(
-            word.span(),
-            "`impl Trait` makes the tool generic, and it has one schema; use a concrete type",
-        ));
+        let message =
+            "`impl Trait` makes the tool generic, and it has one schema; use a concrete type";
+        return Err(error(word.span(), message));
     }
-    // `State<&'static str>` is fine.
-    let is_static = |at: usize| {
-        tokens
-            .get(at + 2)
-            .is_some_and(|lifetime| is_word(lifetime, "static"))
-    };
-    match (0..tokens.len()).find(|&at| is_punct(&tokens[at], '&') && !is_static(at)) {
-        Some(at) => Err(error(tokens[at].span(), OWN_IT)),
-        None => Ok(()),
-    }
-}
-
-fn find_impl(tokens: TokenStream) -> Option<TokenTree> {
-    flatten(tokens)
-        .into_iter()
-        .find(|token| is_word(token, "impl"))
-}
-
-fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident == word)
-}
-
-fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
-    let mut flat = Vec::new();
-    for token in tokens {
-        match token {
-            TokenTree::Group(group) => flat.extend(flatten(group.stream())),
-            other => flat.push(other),
+    for (at, token) in tokens.iter().enumerate() {
+        // `State<&'static str>` is fine. Its lifetime is two tokens: `'` and `static`.
+        let is_static = || {
+            tokens
+                .get(at + 2)
+                .is_some_and(|word| is_word(word, "static"))
+        };
+        if is_punct(token, '&') && !is_static() {
+            return Err(error(token.span(), OWN_IT));
         }
     }
-    flat
+    Ok(())
+}
+
+fn check_is_unconditional(argument: &Argument) -> Result<()> {
+    for attr in &argument.original.attrs {
+        if attr.path().is_ident("cfg") || attr.path().is_ident("cfg_attr") {
+            let message = "an argument cannot have `#[cfg]`; put it on the whole tool, and write the tool twice";
+            return Err(error_on(attr.path(), message));
+        }
+    }
+    Ok(())
 }

@@ -104,6 +104,57 @@ mod linted {
     }
 }
 
+/// The same lints, on plain functions, questions and examples.
+mod asking {
+    use renamed::{Json, State, ToolError, tool, toolset};
+
+    type Rows = Option<u8>;
+
+    pub struct Tables(u8);
+
+    #[toolset]
+    impl Tables {
+        async fn rows(&self, table: &str) -> Result<u8, ToolError> {
+            Ok(self.0 + crate::top(u8::from(table.is_empty())).await)
+        }
+
+        #[tool(
+            crate = renamed, what = "Empty.", use_when = "asked.", not_for = "work.", output = "a count.", gotcha = "it is fake.",
+            confirm = format!("Delete {} rows, {reason}?", self.rows(&table).await?), task, max_output_bytes = 2 * 1024,
+            icon = "https://example.com/bin.png", meta = {"team": ["ops", null], "note": crate::GOTCHA},
+            examples = [("Empty the carts", {"table": "carts"})], output_schema(usize),
+        )]
+        fn purge(
+            &self,
+            /// The table.
+            #[arg(alias = "name", alias = "view")]
+            mut table: String,
+            /// How many.
+            rows: Rows,
+            #[arg(ask = "Why empty {table}, at {rate}?")] reason: String,
+            State(rate): State<u8>,
+        ) -> Json<usize> {
+            table.extend([reason]);
+            Json(table.len() + usize::from(self.0 + *rate + rows.unwrap_or(0)))
+        }
+    }
+
+    #[tool(crate = renamed, what = "Rest.", use_when = "asked.", not_for = "work.", output = "nothing.", gotcha = "it is fake.", confirm = "Sure?")]
+    const fn rest() {}
+
+    macro_rules! declare_method {
+        ($($method:item)*) => {
+            #[toolset]
+            impl Tables { $($method)* }
+        };
+    }
+
+    declare_method! {
+        #[tool(crate = renamed, what = "Count.", use_when = "asked.", not_for = "work.", output = "a number.", gotcha = "it is fake.")]
+        const fn count(&self) -> u8 { self.0 }
+    }
+}
+
 #[test]
 fn a_tool_knows_its_line_and_the_lines_of_its_docs() {
     let catalog = renamed::Catalog::new(renamed::tools!(linted)).unwrap();
@@ -133,9 +184,12 @@ fn paths_select_crates_modules_and_functions() {
     assert_eq!(
         names(renamed::tools!()),
         [
+            "count",
             "deep",
             "every_option",
             "list_orders",
+            "purge",
+            "rest",
             "shadowed",
             "sibling",
             "top"

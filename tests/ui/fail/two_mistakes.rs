@@ -6,6 +6,6 @@ use toolspec::tool;
     not_for = "listing them.",
     output = "a number.",
 )]
-fn count() {}
+unsafe fn count() {}
 
 fn main() {}

@@ -1,0 +1,15 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Empty a table.",
+    use_when = "the user wants to start over.",
+    not_for = "single rows.",
+    output = "nothing.",
+    gotcha = "there is no undo.",
+)]
+async fn purge(
+    #[arg(ask = "Which?")]
+    _pool: toolspec::State<u32>,
+) {}
+
+fn main() {}

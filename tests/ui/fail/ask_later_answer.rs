@@ -1,0 +1,17 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Empty a table.",
+    use_when = "the user wants to start over.",
+    not_for = "single rows.",
+    output = "nothing.",
+    gotcha = "there is no undo.",
+)]
+async fn purge(
+    #[arg(ask = "Why on {_day}?")]
+    _reason: String,
+    #[arg(ask = "When?")]
+    _day: String,
+) {}
+
+fn main() {}

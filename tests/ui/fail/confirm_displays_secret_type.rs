@@ -1,0 +1,16 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Empty a table.",
+    use_when = "the user wants to start over.",
+    not_for = "single rows.",
+    output = "nothing.",
+    gotcha = "there is no undo.",
+    confirm = "Use {_key}?",
+)]
+async fn purge(
+    /// Some words.
+    _key: toolspec::Secret<String>,
+) {}
+
+fn main() {}

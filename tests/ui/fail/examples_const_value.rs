@@ -1,0 +1,16 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Empty a table.",
+    use_when = "the user wants to start over.",
+    not_for = "single rows.",
+    output = "nothing.",
+    gotcha = "there is no undo.",
+    examples = [("Empty the carts", {"_table": CARTS})],
+)]
+async fn purge(
+    /// The table.
+    _table: String,
+) {}
+
+fn main() {}

@@ -1,0 +1,20 @@
+use toolspec::tool;
+
+type Rows = Option<u32>;
+
+#[tool(
+    what = "Empty a table.",
+    use_when = "the user wants to start over.",
+    not_for = "single rows.",
+    output = "nothing.",
+    gotcha = "there is no undo.",
+    examples = [("Empty the carts", {})],
+)]
+async fn purge(
+    /// The table.
+    _table: String,
+    /// Some words.
+    _rows: Rows,
+) {}
+
+fn main() {}

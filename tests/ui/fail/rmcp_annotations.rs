@@ -1,0 +1,13 @@
+use toolspec::tool;
+
+#[tool(
+    what = "Empty a table.",
+    use_when = "the user wants to start over.",
+    not_for = "single rows.",
+    output = "nothing.",
+    gotcha = "there is no undo.",
+    annotations(read_only_hint = true),
+)]
+async fn purge() {}
+
+fn main() {}
