@@ -1,8 +1,9 @@
 //! Requests to the platform.
 
+use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use reqwest::{Client, Method, StatusCode, header};
+use reqwest::{Client, Method, Response, StatusCode, header};
 use serde_json::Value;
 use tokio::time::Instant;
 use url::{Host, Url};
@@ -14,6 +15,8 @@ use crate::text::{cut, one_line, printable};
 pub(super) const TOKEN_VARIABLE: &str = "JLT_APP_TOKEN";
 const BASE_VARIABLE: &str = "JLT_BASE_URL";
 const REQUEST_TIME: Duration = Duration::from_secs(30);
+/// A late result has little time, so one attempt must not use it all.
+const DELIVERY_ATTEMPT_TIME: Duration = Duration::from_secs(5);
 const MAX_RESPONSE_BYTES: usize = 4 << 20;
 
 /// The platform's API, and the app token for it. Cloning is cheap.
@@ -33,7 +36,7 @@ pub(super) struct Failure {
 }
 
 impl Failure {
-    pub(super) fn is_passing(&self) -> bool {
+    pub(super) fn is_transient(&self) -> bool {
         self.status.is_none_or(|status| {
             status.is_server_error()
                 || matches!(
@@ -45,12 +48,14 @@ impl Failure {
 
     /// How long to wait after `failures` earlier ones: twice as long each time, or what was asked.
     pub(super) fn pause(&self, failures: u32) -> Duration {
-        (Duration::from_millis(250) * 2u32.pow(failures.min(5)))
-            .max(self.retry_after.unwrap_or_default())
+        let backoff = Duration::from_millis(250) * 2u32.pow(failures.min(5));
+        backoff.max(self.retry_after.unwrap_or_default())
     }
 }
 
 impl Platform {
+    /// The API at `base_url`, called with the app token.
+    ///
     /// # Errors
     /// If `base_url` is no HTTPS URL. Plain HTTP, which shows the token to the network, is allowed
     /// only to loopback.
@@ -69,14 +74,13 @@ impl Platform {
             )));
         }
         // A redirect or a proxy would carry the token somewhere else.
-        let client = Client::builder().redirect(reqwest::redirect::Policy::none());
-        let client = if is_loopback {
-            client.no_proxy()
-        } else {
-            client
+        let mut client = Client::builder().redirect(reqwest::redirect::Policy::none());
+        if is_loopback {
+            client = client.no_proxy();
         }
-        .build()
-        .map_err(|error| Error(describe_chain(&error)))?;
+        let client = client
+            .build()
+            .map_err(|error| Error(describe_chain(&error)))?;
         Ok(Self {
             base,
             token: token.into(),
@@ -120,31 +124,18 @@ impl Platform {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().push("tools").extend(item);
         }
-        let request = self
-            .client
-            .request(method, url)
-            .bearer_auth(&self.token)
-            .timeout(time);
+        let mut request = self.client.request(method, url);
+        request = request.bearer_auth(&self.token).timeout(time);
+        if let Some(body) = body {
+            request = request.json(body);
+        }
         let unreachable = |error: reqwest::Error| Failure {
             status: None,
             retry_after: None,
             reason: self.quote(&describe_chain(&error.without_url())),
         };
-        let mut response = body
-            .into_iter()
-            .fold(request, reqwest::RequestBuilder::json)
-            .send()
-            .await
-            .map_err(unreachable)?;
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response
-            .chunk()
-            .await
-            .map_err(unreachable)?
-            .filter(|_| bytes.len() < MAX_RESPONSE_BYTES)
-        {
-            bytes.extend_from_slice(&chunk);
-        }
+        let mut response = request.send().await.map_err(unreachable)?;
+        let bytes = read_capped(&mut response).await.map_err(unreachable)?;
         let status = response.status();
         if status.is_success() {
             return Ok(bytes);
@@ -152,7 +143,7 @@ impl Platform {
         let retry_after = response
             .headers()
             .get(header::RETRY_AFTER)
-            .and_then(|value| seconds_or_date(value.to_str().ok()?));
+            .and_then(|value| parse_retry_after(value.to_str().ok()?));
         Err(Failure {
             status: Some(status),
             retry_after,
@@ -162,29 +153,28 @@ impl Platform {
 
     /// The other side's words, which may repeat the token or the secret, made safe to print.
     pub(super) fn quote(&self, text: &str) -> String {
-        let secrets = [Some(self.token.clone()), setting(SECRET_VARIABLE)]
-            .into_iter()
-            .flatten()
-            .filter(|secret| !secret.is_empty());
-        printable(&cut(
-            &one_line(&secrets.fold(text.to_owned(), |text, secret| {
-                text.replace(&secret, "<secret>")
-            })),
-            300,
-        ))
-        .into()
+        let mut text = text.to_owned();
+        let secrets = [Some(self.token.clone()), setting(SECRET_VARIABLE)];
+        for secret in secrets.iter().flatten() {
+            if !secret.is_empty() {
+                text = text.replace(secret, "<secret>");
+            }
+        }
+        printable(&cut(&one_line(&text), 300)).into()
     }
 
     /// Posts a late result until it is taken. Any refusal but of the token or the size is tried
     /// again, since the result can arrive before the platform has noted the wait.
     pub(super) async fn deliver(&self, result: &Value, deadline: Instant) -> Result<(), String> {
-        const ATTEMPT_TIME: Duration = Duration::from_secs(5);
         let mut failures = 0;
         loop {
-            let Err(failure) = self
-                .request_within(Method::POST, Some("result"), Some(result), ATTEMPT_TIME)
-                .await
-            else {
+            let attempt = self.request_within(
+                Method::POST,
+                Some("result"),
+                Some(result),
+                DELIVERY_ATTEMPT_TIME,
+            );
+            let Err(failure) = attempt.await else {
                 return Ok(());
             };
             let is_final = matches!(
@@ -205,16 +195,46 @@ impl Platform {
     }
 }
 
-fn seconds_or_date(retry_after: &str) -> Option<Duration> {
-    let seconds = retry_after
-        .trim()
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.or_else(|| {
-        httpdate::parse_http_date(retry_after)
-            .ok()?
-            .duration_since(SystemTime::now())
-            .ok()
-    })
+impl fmt::Debug for Platform {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The rest of the URL may hold a password.
+        formatter
+            .debug_struct("Platform")
+            .field("host", &self.base.host_str())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The body, or its start if it passes [`MAX_RESPONSE_BYTES`].
+async fn read_capped(response: &mut Response) -> reqwest::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while bytes.len() < MAX_RESPONSE_BYTES
+        && let Some(chunk) = response.chunk().await?
+    {
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
+
+/// Reads a `Retry-After` header, which holds seconds or a date.
+fn parse_retry_after(header: &str) -> Option<Duration> {
+    if let Ok(seconds) = header.trim().parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = httpdate::parse_http_date(header).ok()?;
+    date.duration_since(SystemTime::now()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date_to_come() {
+        assert_eq!(parse_retry_after(" 1.5"), Some(Duration::from_millis(1500)));
+        assert!(parse_retry_after("Fri, 01 Jan 2100 00:00:00 GMT").is_some());
+        for useless in ["-1", "NaN", "soon", "Sat, 01 Jan 2000 00:00:00 GMT"] {
+            assert_eq!(parse_retry_after(useless), None);
+        }
+    }
 }

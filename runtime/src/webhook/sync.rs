@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use reqwest::Method;
+use serde_json::json;
 use tokio::time::Instant;
 
-use super::plan::{self, Change};
+use super::plan::{self, Action, Change, Goal, Plan};
 use super::platform::Failure;
 use super::{Error, Platform};
 use crate::catalog::Catalog;
 
-/// The platform allows 30.
+/// One under the platform's rate limit.
 const MAX_CHANGES_A_MINUTE: usize = 29;
 const MAX_FAILURES_IN_A_ROW: u32 = 6;
 const MAX_FAILURES: u32 = 40;
@@ -28,14 +29,15 @@ const MAX_PAUSE: Duration = Duration::from_secs(300);
 /// sync.run(&catalog, &mut |line| println!("{line}")).await?;
 /// # Ok(()) }
 /// ```
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct ToolSync {
     platform: Platform,
-    callback_url: String,
-    prune: bool,
+    goal: Goal,
     dry_run: bool,
 }
 
+/// The state of one [`ToolSync::run`].
 struct Run<'a> {
     sync: &'a ToolSync,
     report: &'a mut (dyn FnMut(&str) + Send),
@@ -47,17 +49,29 @@ struct Run<'a> {
 impl ToolSync {
     /// For the endpoint at `callback_url`, which has to be up: the platform sends it a challenge.
     pub fn new(platform: Platform, callback_url: impl Into<String>) -> Self {
-        Self {
-            platform,
+        let goal = Goal {
             callback_url: callback_url.into(),
             prune: false,
+            enable: false,
+        };
+        Self {
+            platform,
+            goal,
             dry_run: false,
         }
     }
 
     /// Deletes the tools that the catalog has dropped. By default they are disabled.
-    pub fn prune(self, prune: bool) -> Self {
-        Self { prune, ..self }
+    pub fn prune(mut self, prune: bool) -> Self {
+        self.goal.prune = prune;
+        self
+    }
+
+    /// Switches on the catalog's tools that are switched off on the platform. By default they stay
+    /// off, since an administrator may have had a reason.
+    pub fn enable(mut self, enable: bool) -> Self {
+        self.goal.enable = enable;
+        self
     }
 
     /// Only reports the plan.
@@ -76,38 +90,39 @@ impl ToolSync {
         report: &'a mut (dyn FnMut(&str) + Send),
     ) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async move {
-            if !url::Url::parse(&self.callback_url)
-                .is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
-            {
+            let callback_url = url::Url::parse(&self.goal.callback_url);
+            if !callback_url.is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
                 return Err(Error(
                     "the callback URL must be absolute, such as https://desk.example.com/jlt/tools"
                         .into(),
                 ));
             }
-            Run {
+            let mut run = Run {
                 sync: self,
                 report,
                 recent_changes: VecDeque::new(),
                 failures_in_a_row: 0,
                 failures: 0,
-            }
-            .complete(catalog)
-            .await
+            };
+            run.complete(catalog).await
         })
     }
 }
 
 impl Run<'_> {
     async fn complete(&mut self, catalog: &Catalog) -> Result<(), Error> {
-        let mut changes = self.plan(catalog).await?;
+        let Plan { mut changes, notes } = self.plan(catalog).await?;
+        for note in notes {
+            self.say(&format!("Note: {note}"));
+        }
         if changes.is_empty() {
             self.say("The platform is up to date.");
             return Ok(());
         }
         self.say("Plan:");
-        changes
-            .iter()
-            .for_each(|change| self.say(&format!("- {change}")));
+        for change in &changes {
+            self.say(&format!("- {change}"));
+        }
         if self.sync.dry_run {
             self.say("Dry run: nothing was changed.");
             return Ok(());
@@ -117,15 +132,13 @@ impl Run<'_> {
             match self.apply(&change).await {
                 Ok(()) => {
                     self.failures_in_a_row = 0;
-                    self.say(&format!(
-                        "[{}/{total}] {change}: done",
-                        total.saturating_sub(changes.len())
-                    ));
+                    let done = total.saturating_sub(changes.len());
+                    self.say(&format!("[{done}/{total}] {change}: done"));
                 }
                 // A request that failed may have had its effect, so the list says what is left to do.
                 Err(failure) => {
                     self.wait_out(&change.to_string(), failure).await?;
-                    changes = self.plan(catalog).await?;
+                    changes = self.plan(catalog).await?.changes;
                 }
             }
         }
@@ -133,7 +146,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn plan(&mut self, catalog: &Catalog) -> Result<VecDeque<Change>, Error> {
+    async fn plan(&mut self, catalog: &Catalog) -> Result<Plan, Error> {
         let body = loop {
             match self.sync.platform.request(Method::GET, None, None).await {
                 Ok(body) => break body,
@@ -142,9 +155,7 @@ impl Run<'_> {
         };
         let unknown = "the platform's tool list is not an array of tools with `id` and `name`, bare or under `tools` or `data`; the sync stops here";
         let listed = plan::read_list(&body).ok_or_else(|| Error(unknown.into()))?;
-        plan::plan(catalog, &listed, &self.sync.callback_url, self.sync.prune)
-            .map(Into::into)
-            .map_err(|faults| Error(faults.join("\n")))
+        plan::plan(catalog, &listed, &self.sync.goal).map_err(|faults| Error(faults.join("\n")))
     }
 
     async fn apply(&mut self, change: &Change) -> Result<(), Failure> {
@@ -153,30 +164,39 @@ impl Run<'_> {
         {
             tokio::time::sleep_until(oldest + Duration::from_secs(60)).await;
         }
-        let sent = self
-            .sync
-            .platform
-            .request(
-                change.method.clone(),
-                change.id.as_deref(),
-                change.fields.as_ref(),
-            )
-            .await;
+        let platform = &self.sync.platform;
+        let sent = match &change.action {
+            Action::Create { fields } => {
+                platform
+                    .request(Method::POST, None, Some(&json!(fields)))
+                    .await
+            }
+            Action::Update { id, fields } => {
+                platform
+                    .request(Method::PUT, Some(id), Some(&json!(fields)))
+                    .await
+            }
+            Action::Disable { id } => {
+                let fields = json!({ "enabled": false });
+                platform.request(Method::PUT, Some(id), Some(&fields)).await
+            }
+            Action::Delete { id } => platform.request(Method::DELETE, Some(id), None).await,
+        };
         self.recent_changes.push_back(Instant::now());
-        sent.map(drop)
+        sent?;
+        Ok(())
     }
 
+    /// Pauses before the next attempt at `action`, or fails if another is not worth making.
     async fn wait_out(&mut self, action: &str, failure: Failure) -> Result<(), Error> {
-        let (pause, action) = (
-            failure.pause(self.failures_in_a_row),
-            self.sync.platform.quote(action),
-        );
-        (self.failures_in_a_row, self.failures) = (self.failures_in_a_row + 1, self.failures + 1);
-        if !failure.is_passing()
-            || pause > MAX_PAUSE
+        let action = self.sync.platform.quote(action);
+        let pause = failure.pause(self.failures_in_a_row);
+        self.failures_in_a_row += 1;
+        self.failures += 1;
+        let is_out_of_patience = pause > MAX_PAUSE
             || self.failures_in_a_row > MAX_FAILURES_IN_A_ROW
-            || self.failures > MAX_FAILURES
-        {
+            || self.failures > MAX_FAILURES;
+        if is_out_of_patience || !failure.is_transient() {
             return Err(Error(format!(
                 "cannot {action}: {}\nthe sync is safe to run again",
                 failure.reason
@@ -191,7 +211,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Names in a plan may be the platform's.
+    /// Reports a line. It is quoted, because the names in a plan may be the platform's.
     fn say(&mut self, line: &str) {
         (self.report)(&self.sync.platform.quote(line));
     }

@@ -67,7 +67,7 @@ async fn it_converges_through_faults_and_touches_only_its_own() {
         ("", &[][..]),
         ("--exclude wipe", &[Method::PUT]),
         ("--exclude wipe", &[]),
-        ("", &[Method::PUT]),
+        ("", &[]),
         ("--exclude wipe --prune", &[Method::DELETE]),
     ] {
         let (code, output, changes) = sync(&platform, &format!("--group hook {flags}")).await;
@@ -94,8 +94,11 @@ async fn it_can_be_run_again_after_a_refusal() {
 suite::tools_for_tests! {
     #[tool(name = "Upper")]
     async fn upper() {}
-    #[tool(timeout_secs = 121)]
-    async fn app_slow() {}
+    async fn app_own() {}
+    #[tool(timeout_secs = 3600, group = "timed")]
+    async fn slow() {}
+    #[tool(timeout_secs = 1, group = "timed")]
+    async fn quick() {}
     async fn large(/** Padding. */ #[arg(example = "x".repeat(8000))] _text: String) {}
     async fn taken() {}
 }
@@ -119,7 +122,6 @@ async fn every_broken_rule_is_listed_before_any_change() {
     let words = [
         "lower-case",
         "`app_`",
-        "5 to 120",
         "8 KB",
         "another callback URL",
         "--group",
@@ -168,4 +170,55 @@ async fn the_token_is_neither_printed_nor_sent_in_the_clear() {
     );
     // Only constructed: nothing is sent.
     assert!(toolspec::webhook::Platform::new("http://platform.invalid", TOKEN).is_err());
+}
+
+#[tokio::test]
+async fn a_tool_that_was_switched_off_is_updated_and_stays_off() {
+    let platform = Platform::start().await;
+    let stale = json!({"id": 1, "name": "wipe", "callback_url": CALLBACK, "enabled": false});
+    platform.books().tools.push(stale);
+    let (code, output, _) = sync(&platform, "--group hook").await;
+    assert!(
+        code == 0 && output.contains("`wipe` is switched off"),
+        "{output}"
+    );
+    let wipe = platform.books().tools[0].clone();
+    assert!(wipe["enabled"] == false && wipe["description"].is_string());
+}
+
+#[tokio::test]
+async fn a_list_of_ids_and_names_is_enough() {
+    let platform = Platform::start().await;
+    let tools = [
+        json!({"id": 1, "name": "echo"}),
+        json!({"id": 2, "name": "whose"}),
+    ];
+    platform.books().tools.extend(tools.clone());
+    platform.books().list = Some(json!(tools));
+    let (code, output, changes) = sync(&platform, "--group hook --prune").await;
+    assert!(
+        code == 0 && output.contains("`whose` is left alone"),
+        "{output}"
+    );
+    assert_eq!(changes.len(), 5);
+    let books = platform.books();
+    assert_eq!(books.tools[0]["callback_url"], CALLBACK);
+    assert_eq!(books.tools[0].get("enabled"), None);
+    assert_eq!(books.tools[1], tools[1]);
+}
+
+#[tokio::test]
+async fn a_timeout_is_registered_within_the_platforms_range() {
+    let platform = Platform::start().await;
+    let api = toolspec::webhook::Platform::new(&platform.url, TOKEN).unwrap();
+    let catalog = suite::catalog(tools!(self).groups(["timed"]));
+    ToolSync::new(api, CALLBACK)
+        .run(&catalog, &mut |_| {})
+        .await
+        .unwrap();
+    let tools = &platform.books().tools;
+    assert_eq!(
+        [&tools[0]["timeout_sec"], &tools[1]["timeout_sec"]],
+        [5, 120]
+    );
 }
