@@ -1,55 +1,55 @@
-//! Answers the platform's requests.
+//! Answers the platform's requests: checks the signature, and tells the kinds of event apart.
 
-use std::panic::AssertUnwindSafe;
-use std::pin::pin;
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use axum::Router;
-use axum::body::Bytes;
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
-use futures_util::FutureExt;
-use http::{Extensions, HeaderMap, StatusCode, header};
+use http::{HeaderMap, StatusCode, header};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::event::{Call, Envelope, Event};
-use super::record::{self, Claim, Record};
-use super::{Webhook, shorten, signature};
-use crate::call::{CallContext, Caller, ErrorKind, ToolError};
+use super::event::{Envelope, Event};
+use super::record::{CallRecord, Claim};
+use super::run::{Arrival, MAX_RESPONSE_TIME, Runner, Started};
+use super::{Webhook, signature};
 use crate::registry::Registry;
 use crate::serve::listen;
+use crate::store::Store;
 
 pub(super) const PATH: &str = "/jlt/tools";
 const MAX_BODY_BYTES: usize = 1 << 20;
-/// The platform waits no longer for a late result.
-const MAX_WAIT: Duration = Duration::from_secs(300);
-/// The part of the wait that is kept for delivering the result.
-const DELIVERY_TIME: Duration = Duration::from_secs(15);
+/// The process ends soon after the listener has given up waiting.
+const LAST_DELIVERY_TIME: Duration = Duration::from_secs(2);
 
 /// A running webhook endpoint. Cloning is cheap.
 #[derive(Clone)]
 pub struct Endpoint(Arc<Inner>);
 
 struct Inner {
-    settings: Webhook,
-    registry: Registry,
-    record: Record,
+    runner: Runner,
+    store: Store,
     calls: TaskTracker,
 }
 
 impl Endpoint {
-    pub(super) fn new(settings: Webhook, registry: Registry, record: Record) -> Self {
+    pub(super) fn new(settings: Webhook, registry: Registry, store: Store) -> Self {
         let calls = TaskTracker::new();
         // Closing only lets `wait` return; tasks can still be added.
         calls.close();
-        Self(Arc::new(Inner {
-            settings,
+        let runner = Runner {
+            settings: Arc::new(settings),
             registry,
-            record,
+            out_of_time: CancellationToken::new(),
+        };
+        Self(Arc::new(Inner {
+            runner,
+            store,
             calls,
         }))
     }
@@ -58,10 +58,8 @@ impl Endpoint {
     /// into the request as [`Extension`](crate::Extension).
     pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
         let endpoint = self.clone();
-        Router::new().route(
-            PATH,
-            axum::routing::post(async move |request: Request| endpoint.respond(request).await),
-        )
+        let handler = async move |request: Request| endpoint.respond(request).await;
+        Router::new().route(PATH, axum::routing::post(handler))
     }
 
     /// Waits until every call has ended, and its result is delivered or given up.
@@ -69,219 +67,135 @@ impl Endpoint {
         self.0.calls.wait().await;
     }
 
+    /// Stops the calls that still run, and gives them a moment to tell the platform so.
+    pub(super) async fn stop_calls(&self) {
+        self.0.runner.out_of_time.cancel();
+        if timeout(LAST_DELIVERY_TIME, self.drain()).await.is_err() {
+            let calls = self.0.calls.len();
+            tracing::error!(
+                calls,
+                "gave up delivering results, as the server is shutting down"
+            );
+        }
+    }
+
+    fn settings(&self) -> &Webhook {
+        &self.0.runner.settings
+    }
+
     async fn respond(self, request: Request) -> Response {
-        let arrived = Instant::now();
+        let time = Instant::now();
         let (parts, body) = request.into_parts();
         let body = match listen::read_body(body, MAX_BODY_BYTES).await {
             Ok(body) => body,
             Err((status, message)) => return refusal(status, &message),
         };
-        let Some(validity) = signature::verify(
-            &self.0.settings.secret,
-            &parts.headers,
-            &body,
-            SystemTime::now(),
-        ) else {
-            return refusal(
-                StatusCode::UNAUTHORIZED,
-                "The signature is wrong, missing or too old.",
-            );
+        let secret = &self.settings().secret;
+        let Some(validity) = signature::verify(secret, &parts.headers, &body, SystemTime::now())
+        else {
+            let message = "The signature is wrong, missing or too old.";
+            return refusal(StatusCode::UNAUTHORIZED, message);
         };
         let Ok(envelope) = serde_json::from_slice::<Envelope>(&body) else {
             return refusal(StatusCode::BAD_REQUEST, "The body is not a JSON object.");
         };
         match envelope.kind.as_str() {
-            Some("url_verification") => reply(
-                StatusCode::OK,
-                json!({ "challenge": envelope.challenge })
-                    .to_string()
-                    .into(),
-            ),
+            Some("url_verification") => reply(&json!({ "challenge": envelope.challenge })),
             Some("tool_call") => {
                 let Some(call) = envelope.into_call() else {
                     return refusal(StatusCode::BAD_REQUEST, "A tool call needs a call_id.");
                 };
-                // On a task of its own, so that a dropped connection cancels nothing.
-                let (respond, response) = oneshot::channel();
-                self.0.calls.spawn(self.clone().run_once(
+                let arrival = Arrival {
                     call,
-                    parts.extensions,
-                    (arrived, validity),
-                    respond,
-                ));
-                response.await.unwrap_or_else(|_| {
-                    refusal(StatusCode::INTERNAL_SERVER_ERROR, "The call was lost.")
-                })
+                    extensions: parts.extensions,
+                    time,
+                };
+                self.tool_call(arrival, validity).await
             }
             _ => self.other_event(&parts.headers, &body).await,
         }
     }
 
     async fn other_event(&self, headers: &HeaderMap, body: &[u8]) -> Response {
-        let Some(hook) = &self.0.settings.on_event else {
-            return reply(StatusCode::OK, "{}".into());
+        let Some(hook) = &self.settings().on_event else {
+            return reply(&json!({}));
         };
-        let Ok(body) = serde_json::from_slice::<Value>(body) else {
-            return refusal(StatusCode::BAD_REQUEST, "The body is not valid JSON.");
-        };
-        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let kind = body["type"]
-            .as_str()
-            .or(header("x-jlt-event"))
-            .unwrap_or_default()
-            .into();
-        hook(Event {
-            kind,
-            id: header("x-jlt-event-id").map(String::from),
-            body,
-        })
-        .await
+        match Event::parse(headers, body) {
+            Some(event) => hook(event).await,
+            None => refusal(StatusCode::BAD_REQUEST, "The body is not valid JSON."),
+        }
     }
 
+    /// The call runs on a task of its own, so that a dropped connection cancels nothing.
+    async fn tool_call(&self, arrival: Arrival, validity: Duration) -> Response {
+        let (respond, response) = oneshot::channel();
+        let run = self.clone().run_once(arrival, validity, respond);
+        self.0.calls.spawn(run);
+        response
+            .await
+            .unwrap_or_else(|_| refusal(StatusCode::INTERNAL_SERVER_ERROR, "The call was lost."))
+    }
+
+    /// Runs the call unless it is a copy. A slow call goes on after it has responded.
     async fn run_once(
         self,
-        mut call: Call,
-        extensions: Extensions,
-        (arrived, validity): (Instant, Duration),
+        arrival: Arrival,
+        validity: Duration,
         respond: oneshot::Sender<Response>,
     ) {
-        let Inner {
-            settings,
-            registry,
-            record,
-            ..
-        } = &*self.0;
-        call.tool = self.bare_name(&call.tool).into();
-        let timeout = registry
-            .catalog()
-            .get(&call.tool)
-            .map_or(DELIVERY_TIME, |tool| registry.timeout_of(tool))
-            .min(MAX_WAIT);
-        let (key, wait) = (
-            record::key(&call.id),
-            (timeout + DELIVERY_TIME).min(MAX_WAIT),
-        );
-        let patience = DELIVERY_TIME
-            + if settings.platform.is_some() {
-                settings.slow_after
-            } else {
-                timeout
-            };
-        let repeated = match record.claim(key, validity, patience).await {
-            Claim::First => None,
-            Claim::Answered(answer) => Some(reply(StatusCode::OK, answer)),
-            Claim::Unanswered => Some(refusal(
+        let Inner { runner, store, .. } = &*self.0;
+        let record = CallRecord::new(store, &arrival.call.id);
+        // Were the record to expire before the call has responded, a copy could run beside it.
+        let lifetime = validity.max(MAX_RESPONSE_TIME);
+        let mut late_result = None;
+        let response = match record.claim(lifetime).await {
+            Claim::First => {
+                let Started { answer, late } = record.hold_while(runner.start(arrival)).await;
+                late_result = late;
+                let answer = answer.to_string();
+                record.store_answer(&answer).await;
+                json_response(StatusCode::OK, answer)
+            }
+            Claim::Answered(answer) => json_response(StatusCode::OK, answer.to_string()),
+            Claim::AnswerDiscarded => refusal(
+                StatusCode::OK,
+                "This call already ran, and its answer is no longer kept. Check its effect before you repeat it.",
+            ),
+            Claim::OutcomeUnknown => refusal(
                 StatusCode::OK,
                 "This call was already started, and its outcome is unknown. Check before you repeat it.",
-            )),
-            Claim::Refused => Some(refusal(
+            ),
+            Claim::Refused => refusal(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "The call cannot be recorded now, so it did not run. Try again later.",
-            )),
+            ),
         };
-        if let Some(response) = repeated {
-            return drop(respond.send(response));
+        // The platform may have hung up, and can get the answer by sending the call again.
+        let _ = respond.send(response);
+        if let Some(late_result) = late_result {
+            runner.deliver(late_result).await;
         }
-        let answer = async |answer: &Value| {
-            let bytes = Bytes::from(answer.to_string());
-            record.answer(key, bytes.clone()).await;
-            drop(respond.send(reply(StatusCode::OK, bytes)));
-        };
-        let (call_id, wire_id) = (call.id.clone(), call.wire_id.take());
-        // A task again: a tool that blocks its thread must not hold up the switch to asynchronous.
-        let running = tokio::spawn(self.clone().run(
-            call,
-            extensions,
-            arrived + settings.slow_after + wait - DELIVERY_TIME / 3,
-        ));
-        let mut running = pin!(running.map(|answer| {
-            answer.unwrap_or_else(|error| shorten::answer(Err(ToolError::internal(error))))
-        }));
-        let Some(platform) = &settings.platform else {
-            return answer(&running.await).await;
-        };
-        if let Ok(result) = timeout_at(arrived + settings.slow_after, &mut running).await {
-            return answer(&result).await;
-        }
-        let deadline = Instant::now() + wait;
-        answer(&json!({ "jlt_async": true, "wait_sec": wait.as_secs() })).await;
-        if let Err(reason) = platform
-            .deliver(
-                &json!({ "call_id": wire_id, "result": running.await }),
-                deadline,
-            )
-            .await
-        {
-            tracing::error!(
-                call_id,
-                reason,
-                "gave up delivering the result of a slow call"
-            );
-        }
-    }
-
-    /// A tool is stopped at `last_moment` whatever its timeout, since a later result would be lost.
-    async fn run(self, call: Call, extensions: Extensions, last_moment: Instant) -> Value {
-        let Inner {
-            settings, registry, ..
-        } = &*self.0;
-        let outcome = async {
-            let caller = match (call.user, &settings.authorize) {
-                (Some(user), Some(authorize)) => AssertUnwindSafe(async { authorize(user).await })
-                    .catch_unwind()
-                    .await
-                    .map_err(|_| ToolError::internal("the `authorize` hook panicked"))?,
-                (Some(user), None) => Caller::named(user),
-                (None, _) => Caller::anonymous(),
-            };
-            let tool = registry.catalog().find(&caller, &call.tool)?;
-            let context = CallContext::new(caller.over_request(extensions)).with_call_id(call.id);
-            let context = if tool.wants_history() {
-                context.with_history(call.history)
-            } else {
-                context
-            };
-            registry
-                .call_with(
-                    context,
-                    &call.tool,
-                    tool.signature().parse(&call.arguments)?,
-                )
-                .await
-        };
-        let too_late = |_| {
-            Err(ToolError::of(
-                ErrorKind::Timeout,
-                "The tool was stopped, as the platform waits no longer. It may have done part of its work.".into(),
-            ))
-        };
-        shorten::answer(
-            timeout_at(last_moment, outcome)
-                .await
-                .unwrap_or_else(too_late),
-        )
-    }
-
-    /// The model sees `app_<prefix>__name`. Both the prefix and the name may hold `__`.
-    fn bare_name<'a>(&self, name: &'a str) -> &'a str {
-        let is_known = |name: &&str| self.0.registry.catalog().get(name).is_some();
-        let Some(prefixed) = name.strip_prefix("app_").filter(|_| !is_known(&name)) else {
-            return name;
-        };
-        let mut endings =
-            (0..prefixed.len().min(128)).filter_map(|at| prefixed.get(at..)?.strip_prefix("__"));
-        endings
-            .clone()
-            .find(is_known)
-            .or(endings.next())
-            .unwrap_or(name)
     }
 }
 
-fn reply(status: StatusCode, json: Bytes) -> Response {
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Endpoint")
+            .field("settings", self.settings())
+            .field("calls_in_flight", &self.0.calls.len())
+            .finish_non_exhaustive()
+    }
+}
+
+fn json_response(status: StatusCode, json: String) -> Response {
     (status, [(header::CONTENT_TYPE, "application/json")], json).into_response()
 }
 
+fn reply(body: &Value) -> Response {
+    json_response(StatusCode::OK, body.to_string())
+}
+
 fn refusal(status: StatusCode, message: &str) -> Response {
-    reply(status, json!({ "error": message }).to_string().into())
+    json_response(status, json!({ "error": message }).to_string())
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use http::HeaderMap;
 use serde::Deserialize;
 use serde::de::{Deserializer, Visitor};
 use serde_json::Value;
@@ -19,6 +20,20 @@ pub struct Event {
     pub id: Option<String>,
     /// The whole body.
     pub body: Value,
+}
+
+impl Event {
+    /// None if the body is not JSON.
+    pub(super) fn parse(headers: &HeaderMap, body: &[u8]) -> Option<Self> {
+        let body: Value = serde_json::from_slice(body).ok()?;
+        let header = |name| headers.get(name)?.to_str().ok();
+        let kind = body["type"].as_str().or(header("x-jlt-event"));
+        Some(Self {
+            kind: kind.unwrap_or_default().into(),
+            id: header("x-jlt-event-id").map(String::from),
+            body,
+        })
+    }
 }
 
 /// The arguments and turns stay unparsed here, so that a fault in them is not the whole event's.
@@ -40,46 +55,51 @@ pub(super) struct Envelope<'a> {
     context: Option<&'a RawValue>,
 }
 
-pub(super) struct Call {
-    /// As sent, to be sent back with a late result.
+/// A `tool_call` event.
+pub(super) struct WireCall {
+    /// The `call_id` as sent, a string or a number, to be sent back with a late result.
     pub(super) wire_id: Value,
     pub(super) id: String,
     pub(super) tool: String,
     pub(super) user: Option<String>,
-    /// As JSON text.
+    /// The arguments as JSON text, which the registry parses.
     pub(super) arguments: String,
     pub(super) history: Vec<Turn>,
 }
 
 impl Envelope<'_> {
     /// None without a `call_id`.
-    pub(super) fn into_call(self) -> Option<Call> {
-        let turns: Vec<&RawValue> = self
-            .context
-            .and_then(|turns| serde_json::from_str(turns.get()).ok())
-            .unwrap_or_default();
-        let turn = |turn: &RawValue| {
-            serde_json::from_str(turn.get())
-                .ok()
-                .map(|WireTurn { role, content }| Turn { role, content })
-        };
-        Some(Call {
+    pub(super) fn into_call(self) -> Option<WireCall> {
+        Some(WireCall {
             id: id_text(&self.call_id)?,
             wire_id: self.call_id,
             tool: id_text(&self.tool).unwrap_or_default(),
             user: id_text(&self.user_id),
             arguments: self.arguments.map_or("", RawValue::get).into(),
-            history: turns.into_iter().filter_map(turn).collect(),
+            history: self.context.map(read_history).unwrap_or_default(),
         })
     }
 }
 
-/// An id may be a string or a number.
+/// The history is only reference text, so a turn that cannot be read is left out.
+fn read_history(context: &RawValue) -> Vec<Turn> {
+    let turns: Vec<&RawValue> = serde_json::from_str(context.get()).unwrap_or_default();
+    let mut history = Vec::new();
+    for turn in turns {
+        if let Ok(WireTurn { role, content }) = serde_json::from_str(turn.get()) {
+            history.push(Turn { role, content });
+        }
+    }
+    history
+}
+
+/// The text of an id, which may be a string or a number. An empty string is no id.
 pub(super) fn id_text(id: &Value) -> Option<String> {
-    id.as_str()
-        .map(String::from)
-        .or_else(|| id.as_number().map(ToString::to_string))
-        .filter(|id| !id.is_empty())
+    match id {
+        Value::String(text) if !text.is_empty() => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
 }
 
 #[derive(Deserialize)]

@@ -16,14 +16,13 @@
 //! # Ok(()) }
 //! ```
 
+mod answer;
 mod endpoint;
 mod event;
 mod plan;
 mod platform;
 mod record;
-#[cfg(feature = "redis")]
-mod record_redis;
-mod shorten;
+mod run;
 mod signature;
 mod sync;
 
@@ -37,14 +36,13 @@ use tokio::net::TcpListener;
 pub use self::endpoint::Endpoint;
 pub use self::event::Event;
 pub use self::platform::Platform;
-use self::record::Record;
 pub use self::sync::ToolSync;
 use crate::call::Caller;
 use crate::registry::Registry;
 use crate::serve::listen;
+use crate::store;
 
 const SECRET_VARIABLE: &str = "JLT_APP_SECRET";
-const REDIS_VARIABLE: &str = "TOOLSPEC_REDIS_URL";
 const DEFAULT_MAX_RECORDED_CALLS: usize = 100_000;
 
 type Authorize = Box<dyn Fn(String) -> BoxFuture<'static, Caller> + Send + Sync>;
@@ -66,7 +64,7 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    /// With the app secret that requests are signed with.
+    /// Settings for the app whose requests are signed with `secret`.
     pub fn new(secret: impl Into<String>) -> Self {
         Self {
             secret: secret.into(),
@@ -86,12 +84,13 @@ impl Webhook {
     /// If there is no secret, or a token without a usable base URL.
     pub fn from_env() -> Result<Self, Error> {
         let secret = setting(SECRET_VARIABLE).ok_or_else(no_secret)?;
-        let platform = setting(platform::TOKEN_VARIABLE)
-            .map(|_| Platform::from_env())
-            .transpose()?;
+        let platform = match setting(platform::TOKEN_VARIABLE) {
+            Some(_) => Some(Platform::from_env()?),
+            None => None,
+        };
         Ok(Self {
             platform,
-            redis_url: setting(REDIS_VARIABLE),
+            redis_url: store::redis_url_from_env(),
             ..Self::new(secret)
         })
     }
@@ -162,39 +161,47 @@ impl Webhook {
             if self.secret.is_empty() {
                 return Err(no_secret());
             }
-            let record = Record::open(&self).await?;
+            let store = record::open_store(&self).await?;
             if self.platform.is_none() {
                 tracing::warn!(
                     "{} is not set, so calls stay synchronous, and a slow one may time out on the platform",
                     platform::TOKEN_VARIABLE
                 );
             }
-            Ok(Endpoint::new(self, registry, record))
+            Ok(Endpoint::new(self, registry, store))
         })
     }
 
     /// Serves the endpoint at `/jlt/tools` until SIGTERM or Ctrl-C, then waits for pending results.
+    /// A call that outlasts that wait is stopped, and the platform is told so.
     ///
     /// # Errors
-    /// As [`Self::start`], or if the listener fails.
+    /// As [`Self::start`], if the listener fails, or if a call had to be stopped.
     pub fn serve(
         self,
         registry: Registry,
         listener: TcpListener,
     ) -> BoxFuture<'static, Result<(), Error>> {
-        const LAST_ANSWER_TIME: Duration = Duration::from_secs(5);
-        Box::pin(async {
-            let endpoint = self.start(registry).await?;
+        Box::pin(async move {
+            let endpoint = self.start(registry.clone()).await?;
             if let Ok(address) = listener.local_addr() {
                 tracing::info!("serving the webhook at http://{address}{}", endpoint::PATH);
             }
-            let give_up = async {
-                tokio::time::sleep(LAST_ANSWER_TIME).await;
+            let pending_results = async {
+                registry.begin_shutdown();
                 endpoint.drain().await;
-                tokio::time::sleep(LAST_ANSWER_TIME).await;
             };
-            let served = listen::serve(listener, endpoint.router(), give_up).await;
-            endpoint.drain().await;
+            let patience = Duration::from_secs(30);
+            let give_up = async { tokio::time::sleep(patience).await };
+            let mut served = listen::serve(listener, endpoint.router(), give_up).await;
+            if served.is_ok()
+                && tokio::time::timeout(patience, pending_results)
+                    .await
+                    .is_err()
+            {
+                served = Err(std::io::Error::other("calls were still running at the end"));
+            }
+            endpoint.stop_calls().await;
             served.map_err(|error| Error(error.to_string()))
         })
     }
@@ -206,12 +213,25 @@ fn no_secret() -> Error {
     ))
 }
 
-/// A file of settings often leaves a line ending in a value.
+/// An environment variable, unless it is blank. It is trimmed, because a file of settings
+/// often leaves a line ending in a value.
 fn setting(name: &str) -> Option<String> {
     std::env::var(name)
         .ok()
         .map(|value| value.trim().to_owned())
         .filter(|value| !value.is_empty())
+}
+
+impl fmt::Debug for Webhook {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Webhook")
+            .field("platform", &self.platform)
+            .field("uses_redis", &self.redis_url.is_some())
+            .field("max_recorded_calls", &self.max_recorded_calls)
+            .field("slow_after", &self.slow_after)
+            .finish_non_exhaustive()
+    }
 }
 
 impl fmt::Display for Error {
@@ -220,6 +240,7 @@ impl fmt::Display for Error {
     }
 }
 
+// The message alone, since a `main` that returns this error prints its `Debug`.
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)

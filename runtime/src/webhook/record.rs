@@ -1,151 +1,114 @@
-//! Which calls have been seen and what they were answered, so that each runs once.
+//! Which calls have been seen and what they were answered, so that each `call_id` runs once.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Bytes;
-use sha2::{Digest, Sha256};
-use tokio::sync::watch;
-use tokio::time::Instant;
+use hmac::Mac;
+use tokio::time::{Instant, sleep};
 
-use super::{Error, Webhook};
+use super::{Error, Webhook, signature};
+use crate::store::{
+    Key, LEASE, Limits, MAX_FINISHED_BYTES, Record, Reservation, Store, Unreachable, WhenFull,
+};
 
-/// The answers that one process holds, at most.
-const MAX_RECORDED_BYTES: usize = 256 << 20;
+/// How often a copy looks whether the first request has its answer.
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+/// Well within the store's lease, so that one failed renewal loses nothing.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(LEASE.as_secs() / 4);
 
-/// A digest, so that a long `call_id` takes no more room than a short one.
-pub(super) type Key = [u8; 32];
+pub(super) async fn open_store(settings: &Webhook) -> Result<Store, Error> {
+    // A `call_id` is valid for its own app only, and the secret is all that names the app.
+    let app = signature::keyed(&settings.secret).chain_update("record");
+    let app = hex::encode(app.finalize().into_bytes());
+    let limits = Limits {
+        max_records: settings.max_recorded_calls,
+        max_finished_bytes: MAX_FINISHED_BYTES,
+        when_full: WhenFull::DiscardOldest,
+    };
+    let namespace = Key::of(&["webhook", &app]);
+    let store = Store::open(settings.redis_url.as_deref(), namespace, limits).await;
+    store.map_err(Error)
+}
 
+/// The outcome of [`CallRecord::claim`].
+#[derive(Debug, PartialEq)]
 pub(super) enum Claim {
-    /// Run the call, then [`Record::answer`] it.
+    /// No request had this `call_id` before: run the call, and store its answer.
     First,
-    Answered(Bytes),
-    /// Another copy has it and never answered: its process may have died.
-    Unanswered,
-    /// The record is full or out of reach, so the call must not run.
+    /// This is a copy, and here is what the first request was answered.
+    Answered(Arc<str>),
+    /// This is a copy, and the first request's answer was dropped to make room.
+    AnswerDiscarded,
+    /// This is a copy, and the first request never got an answer: its process may have died.
+    OutcomeUnknown,
+    /// The store is full or out of reach, so the call must not run.
     Refused,
 }
 
-pub(super) enum Record {
-    InProcess(Mutex<InProcess>),
-    #[cfg(feature = "redis")]
-    Redis(Box<super::record_redis::Redis>),
+/// The record of one `call_id`.
+pub(super) struct CallRecord<'a> {
+    store: &'a Store,
+    key: Key,
 }
 
-pub(super) fn key(call_id: &str) -> Key {
-    Sha256::digest(call_id).into()
-}
+impl<'a> CallRecord<'a> {
+    pub(super) fn new(store: &'a Store, call_id: &str) -> Self {
+        let key = Key::of(&[call_id]);
+        Self { store, key }
+    }
 
-impl Record {
-    pub(super) async fn open(settings: &Webhook) -> Result<Self, Error> {
-        match &settings.redis_url {
-            None => Ok(Self::InProcess(Mutex::new(InProcess {
-                capacity: settings.max_recorded_calls,
-                ..InProcess::default()
-            }))),
-            #[cfg(feature = "redis")]
-            Some(url) => Ok(Self::Redis(Box::new(
-                super::record_redis::Redis::connect(url, settings).await?,
-            ))),
-            #[cfg(not(feature = "redis"))]
-            Some(_) => Err(Error(format!(
-                "{} is set, but this program was built without toolspec's `redis` feature",
-                super::REDIS_VARIABLE
-            ))),
+    /// Remembers the call for `lifetime`. A copy waits here until the first request is answered.
+    pub(super) async fn claim(&self, lifetime: Duration) -> Claim {
+        match self.store.reserve(self.key, "", lifetime).await {
+            Ok(Reservation::New) => Claim::First,
+            Ok(Reservation::Duplicate) => self.wait_for_answer().await,
+            Ok(Reservation::StoreFull) => {
+                tracing::warn!("a call was refused: the record holds `max_recorded_calls` calls");
+                Claim::Refused
+            }
+            Err(Unreachable) => Claim::Refused,
         }
     }
 
-    /// The call is remembered for at least `keep`. A copy waits up to `patience` for the answer.
-    pub(super) async fn claim(&self, key: Key, keep: Duration, patience: Duration) -> Claim {
-        let keep = keep.max(patience);
-        let claim = async {
-            match self {
-                Self::InProcess(record) => {
-                    let mut answer = match lock(record).claim(key, keep) {
-                        Ok(copy) => copy,
-                        Err(claim) => return claim,
-                    };
-                    let answer = answer
-                        .wait_for(Option::is_some)
-                        .await
-                        .ok()
-                        .and_then(|answer| answer.clone());
-                    answer.map_or(Claim::Unanswered, Claim::Answered)
-                }
-                #[cfg(feature = "redis")]
-                Self::Redis(record) => record.claim(key, keep).await,
+    /// Awaits `work`, and meanwhile shows the other replicas that this one is alive.
+    pub(super) async fn hold_while<T>(&self, work: impl Future<Output = T>) -> T {
+        let renew_forever = async {
+            loop {
+                sleep(RENEWAL_INTERVAL).await;
+                // The call goes on without its lease too. Only its copies lose the answer.
+                let _ = self.store.renew(self.key, "").await;
             }
         };
-        tokio::time::timeout(patience, claim)
-            .await
-            .unwrap_or(Claim::Unanswered)
-    }
-
-    pub(super) async fn answer(&self, key: Key, answer: Bytes) {
-        match self {
-            Self::InProcess(record) => lock(record).answer(key, answer),
-            #[cfg(feature = "redis")]
-            Self::Redis(record) => record.answer(key, &answer).await,
-        }
-    }
-}
-
-fn lock(record: &Mutex<InProcess>) -> MutexGuard<'_, InProcess> {
-    record.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-#[derive(Default)]
-pub(super) struct InProcess {
-    calls: HashMap<Key, (Instant, watch::Sender<Option<Bytes>>)>,
-    /// One entry per call, no later than its real expiry.
-    expiries: BinaryHeap<Reverse<(Instant, Key)>>,
-    capacity: usize,
-    bytes: usize,
-}
-
-impl InProcess {
-    /// For a copy, where the answer will be.
-    fn claim(&mut self, key: Key, keep: Duration) -> Result<watch::Receiver<Option<Bytes>>, Claim> {
-        let now = Instant::now();
-        self.forget_expired(now);
-        if let Some((expiry, answer)) = self.calls.get_mut(&key) {
-            *expiry = (now + keep).max(*expiry);
-            return Ok(answer.subscribe());
-        }
-        if self.calls.len() >= self.capacity || self.bytes >= MAX_RECORDED_BYTES {
-            return Err(Claim::Refused);
-        }
-        self.calls
-            .insert(key, (now + keep, watch::Sender::new(None)));
-        self.expiries.push(Reverse((now + keep, key)));
-        Err(Claim::First)
-    }
-
-    fn answer(&mut self, key: Key, answer: Bytes) {
-        if let Some((_, slot)) = self.calls.get(&key) {
-            self.bytes += answer.len();
-            slot.send_replace(Some(answer));
+        tokio::select! {
+            output = work => output,
+            never = renew_forever => never,
         }
     }
 
-    fn forget_expired(&mut self, now: Instant) {
-        while let Some(&Reverse((_, key))) =
-            self.expiries.peek().filter(|Reverse((due, _))| *due <= now)
-        {
-            self.expiries.pop();
-            match self.calls.get(&key) {
-                Some(&(extended, _)) if extended > now => {
-                    self.expiries.push(Reverse((extended, key)))
+    pub(super) async fn store_answer(&self, answer: &str) {
+        if self.store.finish(self.key, answer).await.is_err() {
+            tracing::error!(
+                "the answer was not stored; a copy of this call will not run, and gets an error"
+            );
+        }
+    }
+
+    async fn wait_for_answer(&self) -> Claim {
+        let mut last_seen_running = Instant::now();
+        loop {
+            match self.store.read(self.key).await {
+                Ok(Some(Record::Finished(answer))) => return Claim::Answered(answer),
+                Ok(Some(Record::Discarded)) => return Claim::AnswerDiscarded,
+                Ok(Some(Record::Abandoned(_)) | None) => return Claim::OutcomeUnknown,
+                Ok(Some(Record::Running(_))) => {
+                    last_seen_running = Instant::now();
+                    sleep(POLL_INTERVAL).await;
                 }
-                _ => {
-                    self.bytes -= self
-                        .calls
-                        .remove(&key)
-                        .and_then(|(_, answer)| answer.borrow().as_ref().map(Bytes::len))
-                        .unwrap_or(0)
+                // The call may well be running, so this copy is never told that it did not run.
+                Err(Unreachable) if last_seen_running.elapsed() > LEASE => {
+                    return Claim::OutcomeUnknown;
                 }
+                Err(Unreachable) => sleep(Duration::from_secs(1)).await,
             }
         }
     }
@@ -155,21 +118,35 @@ impl InProcess {
 mod tests {
     use super::*;
 
+    const LIFETIME: Duration = Duration::from_secs(300);
+
     #[tokio::test(start_paused = true)]
-    async fn a_call_is_kept_while_a_copy_is_valid_and_then_makes_room() {
-        let record = Record::open(&Webhook::new("secret").max_recorded_calls(1))
-            .await
-            .unwrap();
-        let claim = |id| record.claim(key(id), Duration::from_secs(300), Duration::from_secs(1));
-        assert!(matches!(claim("a").await, Claim::First));
-        assert!(matches!(claim("a").await, Claim::Unanswered));
-        record.answer(key("a"), "7".into()).await;
+    async fn a_call_is_kept_while_copies_arrive_and_then_makes_room() {
+        let settings = Webhook::new("secret").max_recorded_calls(1);
+        let store = open_store(&settings).await.unwrap();
+        let [first, second] = ["a", "b"].map(|id| CallRecord::new(&store, id));
+        assert_eq!(first.claim(LIFETIME).await, Claim::First);
+        first.store_answer("7").await;
         for _ in 0..3 {
-            tokio::time::advance(Duration::from_secs(290)).await;
-            assert!(matches!(claim("b").await, Claim::Refused));
-            assert!(matches!(claim("a").await, Claim::Answered(answer) if answer == "7"));
+            sleep(LIFETIME - Duration::from_secs(10)).await;
+            assert_eq!(second.claim(LIFETIME).await, Claim::Refused);
+            assert_eq!(first.claim(LIFETIME).await, Claim::Answered("7".into()));
         }
-        tokio::time::advance(Duration::from_secs(301)).await;
-        assert!(matches!(claim("b").await, Claim::First));
+        sleep(LIFETIME + Duration::from_secs(1)).await;
+        assert_eq!(second.claim(LIFETIME).await, Claim::First);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn large_answers_push_out_old_answers_and_no_call_id() {
+        let store = open_store(&Webhook::new("secret")).await.unwrap();
+        let answer = "x".repeat(32_000);
+        for id in 0..9000 {
+            let record = CallRecord::new(&store, &id.to_string());
+            assert_eq!(record.claim(LIFETIME).await, Claim::First);
+            record.store_answer(&answer).await;
+        }
+        let [oldest, newest] = ["0", "8999"].map(|id| CallRecord::new(&store, id));
+        assert_eq!(oldest.claim(LIFETIME).await, Claim::AnswerDiscarded);
+        assert_eq!(newest.claim(LIFETIME).await, Claim::Answered(answer.into()));
     }
 }

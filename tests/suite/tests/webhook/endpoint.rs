@@ -8,7 +8,7 @@ use toolspec::webhook::{Endpoint, Webhook};
 use toolspec::{Json, Registry, tools};
 
 use super::platform::{Fault, Platform, SECRET, TOKEN};
-use super::process::{Gate, client, finish, listening, run, terminate, until};
+use super::process::{Gate, client, finish, listening, run, terminate};
 
 fn now() -> u64 {
     SystemTime::now()
@@ -38,7 +38,7 @@ async fn post(url: &str, timestamp: u64, signature: &str, body: &str) -> (u16, V
     )
 }
 
-async fn deliver(url: &str, body: impl ToString) -> (u16, Value) {
+pub async fn deliver(url: &str, body: impl ToString) -> (u16, Value) {
     let (timestamp, body) = (now(), body.to_string());
     post(
         url,
@@ -49,7 +49,7 @@ async fn deliver(url: &str, body: impl ToString) -> (u16, Value) {
     .await
 }
 
-fn call(id: &str, tool: &str, arguments: Value) -> Value {
+pub fn call(id: &str, tool: &str, arguments: Value) -> Value {
     json!({"type": "tool_call", "call_id": id, "tool": tool, "user_id": "u_7", "arguments": arguments})
 }
 
@@ -59,7 +59,7 @@ suite::tools_for_tests! {
     }
 }
 
-async fn mount(webhook: Webhook) -> (Endpoint, String) {
+pub async fn mount(webhook: Webhook) -> (Endpoint, String) {
     let registry = Registry::builder(tools!(self, suite))
         .state(suite::Counter::default())
         .build()
@@ -144,7 +144,7 @@ async fn the_user_and_the_history_reach_the_context_and_errors_reach_the_model()
 }
 
 /// The endpoints share a record with room for two calls.
-async fn assert_runs_once(urls: &[&str]) {
+pub async fn assert_runs_once(urls: &[&str]) {
     let answers = join_all(
         urls.iter()
             .cycle()
@@ -180,42 +180,30 @@ async fn a_call_id_runs_once_and_a_full_record_refuses() {
 }
 
 #[tokio::test]
-#[ignore = "needs redis-server"]
-async fn replicas_share_the_record_in_redis_and_refuse_without_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let socket = folder.path().join("redis.sock");
-    let mut redis = tokio::process::Command::new("redis-server");
-    let mut redis = redis
-        .args([
-            "--port",
-            "0",
-            "--save",
-            "",
-            "--loglevel",
-            "warning",
-            "--unixsocket",
-        ])
-        .arg(&socket)
-        .kill_on_drop(true)
-        .spawn()
-        .unwrap();
-    until(|| socket.exists()).await;
-    let replica = async || {
-        mount(
-            Webhook::new(SECRET)
-                .redis(format!("redis+unix://{}", socket.display()))
-                .max_recorded_calls(2),
-        )
-        .await
-        .1
-    };
-    let urls = [replica().await, replica().await];
-    assert_runs_once(&[&urls[0], &urls[1]]).await;
-    redis.kill().await.unwrap();
-    assert_eq!(
-        deliver(&urls[0], call("a", "count", json!({}))).await.0,
-        503
-    );
+async fn a_hidden_tool_is_answered_like_one_that_does_not_exist() {
+    let (_, url) = mount(Webhook::new(SECRET)).await;
+    for name in ["NAME", "app_desk__NAME", "app_my__desk__NAME"] {
+        for arguments in [json!({}), json!("{broken"), json!([1])] {
+            let answer_for = async |tool: &str| {
+                let written = name.replace("NAME", tool);
+                let id = format!("{written} {arguments}");
+                let (status, answer) = deliver(&url, call(&id, &written, arguments.clone())).await;
+                (status, answer.to_string().replace(tool, "NAME"))
+            };
+            assert_eq!(answer_for("wipe").await, answer_for("wipf").await);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_wait_says_nothing_of_a_tool_before_the_caller_is_known() {
+    let platform = Platform::start().await;
+    let never_done = hasty(&platform).authorize(|_| std::future::pending());
+    let (_, url) = mount(never_done).await;
+    for tool in ["wipe", "wait", "no_such_tool"] {
+        let (_, answer) = deliver(&url, call(tool, tool, json!({}))).await;
+        assert_eq!(answer, json!({"jlt_async": true, "wait_sec": 300}));
+    }
 }
 
 #[tokio::test]
@@ -354,4 +342,16 @@ async fn sigterm_waits_for_results_and_giving_up_is_logged() {
                 .any(|line| line.contains("gave up") && line.contains(lost)),
         "{log}"
     );
+}
+
+#[tokio::test]
+#[ignore = "waits out the time for stopping"]
+async fn the_platform_learns_of_a_call_that_the_shutdown_stopped() {
+    let (platform, gate) = (Platform::start().await, Gate::new());
+    let (server, url) = listening("webhook serve --addr", &platform.environment()).await;
+    deliver(&url, call("a", "wait", gate.arguments())).await;
+    terminate(&server).await;
+    let (code, _, _) = finish(server).await;
+    let error = platform.books().results[0]["result"]["error"].to_string();
+    assert!(code == 1 && error.contains("shutting down"), "{error}");
 }

@@ -5,4 +5,6 @@ mod endpoint;
 mod platform;
 #[path = "../common/process.rs"]
 mod process;
+mod redis;
+mod redis_server;
 mod sync;

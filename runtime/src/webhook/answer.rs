@@ -1,0 +1,63 @@
+//! A call's outcome as the JSON that the platform takes.
+
+use serde_json::{Value, json};
+
+use crate::call::{Output, TRUNCATION_NOTE, ToolError, json_size, shorten};
+
+/// Past this, the platform cuts an answer anywhere, and leaves broken JSON.
+const MAX_ANSWER_BYTES: usize = 32_000;
+
+/// | Outcome | Answer |
+/// |---|---|
+/// | a result | the result itself, such as `{"total": 3}` or `"Done."` |
+/// | an error | `{"error": "Unknown tool \"x\"."}` |
+/// | either, too large | `{"truncated": true, "note": "..", "result": ..}`, or `"error": ..` |
+pub(super) fn answer(outcome: Result<Output, ToolError>) -> Value {
+    match outcome {
+        Ok(output) => result_answer(output),
+        Err(error) => wrapped("error", error.to_string().into()),
+    }
+}
+
+fn result_answer(mut output: Output) -> Value {
+    let result = match output.structured.take() {
+        Some(structured) => structured,
+        None => output.text().into(),
+    };
+    // Unwrapped, a result with this key would tell the platform to wait for another.
+    let mimics_a_slow_call = result.get("jlt_async").is_some();
+    if mimics_a_slow_call || json_size(&result) > MAX_ANSWER_BYTES {
+        return wrapped("result", result);
+    }
+    result
+}
+
+/// `{key: value}`, truncated if that is too large.
+fn wrapped(key: &str, value: Value) -> Value {
+    let mut whole = json!({});
+    whole[key] = value;
+    if json_size(&whole) <= MAX_ANSWER_BYTES {
+        return whole;
+    }
+    let mut truncated = json!({ "truncated": true, "note": TRUNCATION_NOTE, key: null });
+    let room = MAX_ANSWER_BYTES - json_size(&truncated);
+    truncated[key] = shorten(whole[key].take(), room).unwrap_or_default();
+    truncated
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_is_cut_only_once_its_wrapping_does_not_fit() {
+        let room = MAX_ANSWER_BYTES - r#"{"error":""}"#.len();
+        let fitting = "x".repeat(room);
+        let whole = answer(Err(ToolError::new(&fitting)));
+        assert_eq!(whole, json!({ "error": fitting }));
+
+        let cut = answer(Err(ToolError::new("x".repeat(room + 1))));
+        assert_eq!(cut["truncated"], true);
+        assert!(json_size(&cut) <= MAX_ANSWER_BYTES);
+    }
+}
