@@ -1,6 +1,5 @@
 //! The replica's side of a running task: its body, and the heartbeat beside it.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -51,10 +50,9 @@ impl Job {
         spawn_until(stop, Box::pin(job.run(task)));
     }
 
-    async fn run(self: Arc<Self>, task: RunningTask) {
-        // Kept until the result is stored, because a server that is stopping waits for its drop.
-        let mut task = pin!(task);
-        let outcome = task.as_mut().await;
+    async fn run(self: Arc<Self>, mut task: RunningTask) {
+        // Only borrowed: a server that is stopping waits for its drop, and so for the stored result.
+        let outcome = (&mut task).await;
         let text = self.ended(outcome).to_text();
         // The heartbeat ends these attempts if the store stays out of reach.
         while self.finish(&text).await.is_err() {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResponse, CreateTaskResult, GetTaskResult};
+use rmcp::model::{CallToolResponse, ClientCapabilities, CreateTaskResult, GetTaskResult};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
@@ -44,6 +44,7 @@ pub struct Tasks {
     max_tasks: usize,
     max_result_bytes: usize,
     keep_for: Duration,
+    requires_extension: bool,
 }
 
 impl Tasks {
@@ -54,6 +55,7 @@ impl Tasks {
             max_tasks: 10_000,
             max_result_bytes: 4 << 20,
             keep_for: Duration::from_secs(60 * 60),
+            requires_extension: false,
         }
     }
 
@@ -84,6 +86,13 @@ impl Tasks {
         self.keep_for = keep_for;
         self
     }
+
+    /// Refuses a call of a task tool from a client without the tasks extension, where the default
+    /// is to run it as a plain call. This is for servers behind a proxy that cuts long requests off.
+    pub fn require_extension(mut self) -> Self {
+        self.requires_extension = true;
+        self
+    }
 }
 
 impl Default for Tasks {
@@ -100,6 +109,7 @@ impl fmt::Debug for Tasks {
             .field("max_tasks", &self.max_tasks)
             .field("max_result_bytes", &self.max_result_bytes)
             .field("keep_for", &self.keep_for)
+            .field("requires_extension", &self.requires_extension)
             .finish()
     }
 }
@@ -131,6 +141,15 @@ impl TaskRunner {
     pub(super) async fn connect(&self) -> io::Result<()> {
         self.open_store().await.map_err(io::Error::other)?;
         Ok(())
+    }
+
+    /// Whether a task tool may run for a client that has not declared the extension.
+    pub(super) fn allow_plain_call(&self) -> Result<(), ErrorData> {
+        if !self.0.settings.requires_extension {
+            return Ok(());
+        }
+        let required = ClientCapabilities::builder().enable_tasks().build();
+        Err(ErrorData::missing_required_client_capability(required))
     }
 
     /// Records the task and then starts its body, so a task that cannot be recorded never runs.
