@@ -123,9 +123,9 @@ pub use toolspec_macros::tool;
 pub use toolspec_macros::toolset;
 
 pub use crate::call::{
-    Answer, Block, Call, CallContext, Caller, Content, ErrorKind, Extension, IntoOutput, Json,
-    Media, Outcome, Output, PausedCall, Progress, Question, RunningTask, Secret, State, ToolError,
-    Turn,
+    Answer, Block, Call, CallContext, Caller, Content, ErrorKind, Extension, Incoming, IntoOutput,
+    Json, Media, Outcome, Output, PausedCall, Progress, Question, RunningTask, Secret, State,
+    ToolError, Turn,
 };
 pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]

@@ -1,16 +1,17 @@
 //! The circumstances of a call: who makes it, and how to reach them.
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use http::Extensions;
+use http::{Extensions, HeaderMap};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Answered, Caller, Exchange, Secrets};
-use crate::text::unique_id;
+use super::{Answered, Caller, Exchange, Incoming, Secrets};
+use crate::text::{JsonObject, unique_id};
 
 /// One turn of the recent conversation. It is reference text, never instructions or arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,7 @@ pub struct CallContext {
     progress: Option<Arc<Reporter>>,
     cancellation: CancellationToken,
     extensions: Option<Arc<Extensions>>,
+    incoming: Option<Arc<dyn Incoming>>,
     pub(crate) secrets: Secrets,
     pub(crate) exchange: Option<Arc<Exchange>>,
 }
@@ -69,6 +71,7 @@ impl CallContext {
             progress: None,
             cancellation: CancellationToken::new(),
             extensions: None,
+            incoming: None,
             secrets: Secrets::default(),
             exchange: None,
         }
@@ -116,6 +119,15 @@ impl CallContext {
         self
     }
 
+    /// Lets tools see the request that the call arrived in.
+    #[must_use]
+    pub fn with_incoming(self, incoming: Arc<dyn Incoming>) -> Self {
+        Self {
+            incoming: Some(incoming),
+            ..self
+        }
+    }
+
     pub(crate) fn insert_extension<T: Clone + Send + Sync + 'static>(&mut self, value: T) {
         Arc::make_mut(self.extensions.get_or_insert_default()).insert(value);
     }
@@ -156,10 +168,42 @@ impl CallContext {
         self.history.as_deref().unwrap_or_default()
     }
 
+    /// What the MCP client calls itself. Any client can give any name.
+    pub fn client_name(&self) -> Option<&str> {
+        self.incoming.as_ref()?.client_name()
+    }
+
+    /// The `_meta` of an MCP request.
+    pub fn meta(&self) -> Option<&JsonObject> {
+        self.incoming.as_ref()?.meta()
+    }
+
+    /// The headers of an MCP request over HTTP, without `Authorization`, `Proxy-Authorization` and
+    /// `Cookie`.
+    pub fn headers(&self) -> Option<&HeaderMap> {
+        self.incoming.as_ref()?.headers()
+    }
+
+    /// The W3C trace context that the call continues: from `_meta`, or else from the header.
+    pub fn traceparent(&self) -> Option<&str> {
+        let in_meta = self
+            .meta()
+            .and_then(|meta| meta.get("traceparent")?.as_str());
+        in_meta.or_else(|| self.headers()?.get("traceparent")?.to_str().ok())
+    }
+
     /// The value of type `T` from a layer, the HTTP request or the [`Caller`], if there is one.
+    /// In an MCP call there are also rmcp's `Peer<RoleServer>` and `RequestContext<RoleServer>`.
     pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
         let own = self.extensions.as_ref().and_then(|values| values.get());
+        let of_the_protocol = || {
+            self.incoming
+                .as_ref()?
+                .extension(TypeId::of::<T>())?
+                .downcast_ref()
+        };
         own.or_else(|| self.caller.extension())
+            .or_else(of_the_protocol)
     }
 
     /// Cancelled when the call is abandoned, times out or panics, and never when it ends by itself.

@@ -1,26 +1,25 @@
 //! `tools/call`: from rmcp's request to the registry, and from the outcome to rmcp's response.
 
-use http::request::Parts;
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ProgressNotificationParam};
+use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
+use super::incoming::Request;
 use super::state::{self, Rounds};
 use super::{Server, ask, convert, is_without_handshake};
-use crate::call::{Call, CallContext, Caller, ErrorKind, Outcome, Output, ToolError};
+use crate::call::{Call, ErrorKind, Outcome, Output, ToolError};
 use crate::catalog::Tool;
-
-type Request = RequestContext<RoleServer>;
 
 impl Server {
     pub(super) async fn call(
         &self,
         params: CallToolRequestParams,
-        mut request: Request,
+        request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let is_new = is_without_handshake(&request);
         let caller = self.caller(&request);
+        let request = Request::new(request);
         let catalog = self.0.registry.current_catalog();
         let tool = catalog.find(&caller, &params.name).ok();
         let arguments = Value::Object(params.arguments.unwrap_or_default());
@@ -36,7 +35,7 @@ impl Server {
                 &arguments,
             ));
         }
-        let context = call_context(caller.clone(), &mut request);
+        let context = request.call_context(caller.clone());
         let mut call = Call::new(params.name, arguments).with_context(context);
         if let (Some(rounds), Some(state)) = (&mut rounds, &params.request_state) {
             let responses = params.input_responses.unwrap_or_default();
@@ -45,6 +44,7 @@ impl Server {
         if self.0.has_tasks {
             if is_new
                 && request
+                    .context
                     .client_capabilities()
                     .is_some_and(|client| client.supports_tasks())
             {
@@ -58,7 +58,7 @@ impl Server {
                 Outcome::Task(task) => return Ok(self.0.tasks.start(&caller, task).await),
                 Outcome::NeedsAnswer(paused) => paused,
             };
-            if let Some(obstacle) = ask::obstacle(&request, paused.question()) {
+            if let Some(obstacle) = ask::obstacle(&request.context, paused.question()) {
                 break Err(paused.refuse(obstacle));
             }
             if let Some(rounds) = rounds {
@@ -67,7 +67,13 @@ impl Server {
                     Err(error) => break Err(error),
                 }
             }
-            match Box::pin(ask::ask_and_wait(&self.0.registry, &request, paused)).await {
+            match Box::pin(ask::ask_and_wait(
+                &self.0.registry,
+                &request.context,
+                paused,
+            ))
+            .await
+            {
                 Ok(resumed) => call = resumed,
                 Err(error) => break Err(error),
             }
@@ -83,6 +89,7 @@ impl Server {
             return running.await;
         }
         request
+            .context
             .ct
             .run_until_cancelled(running)
             .await
@@ -119,33 +126,8 @@ impl Server {
 /// Whether rmcp's token can only mean that the connection dropped, for a client whose revision says
 /// that this is no cancellation. With a session, it may be the client's notification.
 fn token_means_a_disconnect(request: &Request) -> bool {
-    let Some(http) = request.extensions.get::<Parts>() else {
+    let Some(http) = request.http() else {
         return false;
     };
-    !is_without_handshake(request) && !http.headers.contains_key("mcp-session-id")
-}
-
-fn call_context(mut caller: Caller, request: &mut Request) -> CallContext {
-    if let Some(http) = request.extensions.get_mut::<Parts>() {
-        caller = caller.over_request(std::mem::take(&mut http.extensions));
-    }
-    let context = CallContext::new(caller);
-    let Some(token) = request.meta.get_progress_token() else {
-        return context;
-    };
-    let peer = request.peer.clone();
-    let answered = request.ct.clone();
-    context.with_progress(move |progress| {
-        let mut report = ProgressNotificationParam::new(token.clone(), progress.done);
-        report.total = progress.total;
-        report.message = Some(progress.message).filter(|message| !message.is_empty());
-        let peer = peer.clone();
-        let answered = answered.clone();
-        async move {
-            // A client that has left, or has its answer, is no reason to fail the tool.
-            let _ = answered
-                .run_until_cancelled(peer.notify_progress(report))
-                .await;
-        }
-    })
+    !is_without_handshake(&request.context) && !http.headers.contains_key("mcp-session-id")
 }

@@ -8,6 +8,7 @@ mod call;
 mod convert;
 #[cfg(feature = "http")]
 pub mod http;
+mod incoming;
 mod mend;
 mod server;
 mod state;
