@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::wording::invalid_line;
-use super::{Question, Secrets};
+use super::{Content, Output, Question, Secrets};
 use crate::text::unique_id;
 
 pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
@@ -45,6 +45,8 @@ struct Inner {
     /// Whether the cause is in the log. From then on it is no `source`, which `{:#}` would print.
     is_logged: bool,
     question: Option<Question>,
+    /// The whole of a result that a tool marked as an error. Its text is `message`.
+    output: Option<Output>,
 }
 
 #[derive(Clone)]
@@ -129,6 +131,21 @@ impl ToolError {
         Self::written(ErrorKind::Busy, message.into())
     }
 
+    /// An error that is more than text, for adapters that can send that. Others send its text.
+    pub fn from_output(output: Output) -> Self {
+        let mut error = Self::new(output.text());
+        error.0.output = Some(output);
+        error
+    }
+
+    /// What the model gets: the error's text, or all that [`Self::from_output`] was given.
+    pub fn into_output(self) -> Output {
+        let Inner {
+            message, output, ..
+        } = *self.0;
+        output.unwrap_or_else(|| Content::text(message).into())
+    }
+
     /// What kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -173,6 +190,7 @@ impl ToolError {
             cause: None,
             is_logged: false,
             question: None,
+            output: None,
         }))
     }
 
@@ -192,6 +210,10 @@ impl ToolError {
         secret_example: &dyn Fn(&str) -> Option<Value>,
     ) {
         let error = &mut *self.0;
+        if !secrets.is_empty() {
+            // Only text can be searched for them.
+            error.output = None;
+        }
         if let Some(Invalid { field, expected }) = error.invalid.take()
             && let Some(example) = secret_example(&field)
         {

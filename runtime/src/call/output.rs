@@ -1,7 +1,11 @@
 //! What a tool may return, and the one form that adapters see.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::exact::{self, Inexact};
@@ -20,13 +24,14 @@ impl<T> std::ops::Deref for Json<T> {
 }
 
 /// The result of a call that succeeded.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
+#[derive(Clone, Debug)]
 pub struct Output {
     /// What the model reads. For [`Json`], its text.
     pub content: Content,
     /// The value of a [`Json`] result.
     pub structured: Option<Value>,
+    /// What only one adapter understands, such as MCP's annotations.
+    details: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Output {
@@ -40,6 +45,39 @@ impl Output {
                 .collect::<Vec<_>>()
                 .join("\n"),
         }
+    }
+
+    /// The result as a value: that of a [`Json`] result, or else the text, read as JSON.
+    ///
+    /// ```
+    /// use toolspec::{IntoOutput, Json};
+    ///
+    /// let output = Json(vec![1, 2]).into_output()?;
+    /// assert_eq!(output.parse::<Vec<u8>>()?, [1, 2]);
+    /// # Ok::<(), anyhow::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the result is no `T`.
+    pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        match &self.structured {
+            Some(value) => T::deserialize(value),
+            None => serde_json::from_str(&self.text()),
+        }
+    }
+
+    /// Attaches a value for the adapter that knows its type. Other adapters pass it over.
+    #[must_use]
+    pub fn with_details<T: Send + Sync + 'static>(self, details: T) -> Self {
+        Self {
+            details: Some(Arc::new(details)),
+            ..self
+        }
+    }
+
+    /// What [`Self::with_details`] attached, if it is a `T`.
+    pub fn details<T: 'static>(&self) -> Option<&T> {
+        self.details.as_ref()?.downcast_ref()
     }
 
     /// Going by way of the text keeps the fields' order, and an `f32`'s digits.
@@ -56,7 +94,15 @@ impl Output {
         Ok(Self {
             structured: Some(serde_json::from_str(&text)?),
             content: Content::text(text),
+            details: None,
         })
+    }
+}
+
+/// By what every adapter sends.
+impl PartialEq for Output {
+    fn eq(&self, other: &Self) -> bool {
+        self.content == other.content && self.structured == other.structured
     }
 }
 
@@ -65,12 +111,14 @@ impl From<Content> for Output {
         Self {
             content,
             structured: None,
+            details: None,
         }
     }
 }
 
 /// The types that a tool may return: `()`, `String`, `&'static str`, numbers, `bool`, [`Json`],
-/// [`Content`], [`Output`], and a `Result` of those whose error is `Into<ToolError>`.
+/// [`Content`], [`Output`], `(String, Json<T>)` and `(Content, Json<T>)` for text beside structure,
+/// rmcp's `CallToolResult` and `Json`, and a `Result` of those whose error is `Into<ToolError>`.
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     label = "not a tool's result",
@@ -114,6 +162,34 @@ impl<T: Serialize + JsonSchema + 'static> IntoOutput for Json<T> {
 
     fn schema(generator: &mut SchemaGenerator) -> Option<Schema> {
         Some(T::json_schema(generator))
+    }
+}
+
+/// The model reads the content, and programs get the value.
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + JsonSchema + 'static> IntoOutput for (Content, Json<T>) {
+    fn into_output(self) -> Result<Output, ToolError> {
+        let (content, value) = self;
+        let mut output = value.into_output()?;
+        output.content = content;
+        Ok(output)
+    }
+
+    fn schema(generator: &mut SchemaGenerator) -> Option<Schema> {
+        Json::<T>::schema(generator)
+    }
+}
+
+/// The model reads the text, and programs get the value.
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + JsonSchema + 'static> IntoOutput for (String, Json<T>) {
+    fn into_output(self) -> Result<Output, ToolError> {
+        let (text, value) = self;
+        (Content::text(text), value).into_output()
+    }
+
+    fn schema(generator: &mut SchemaGenerator) -> Option<Schema> {
+        Json::<T>::schema(generator)
     }
 }
 

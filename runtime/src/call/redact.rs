@@ -38,6 +38,12 @@ impl Secrets {
         Self(Some(values))
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0
+            .as_ref()
+            .is_none_or(|values| lock(&values.0).is_empty())
+    }
+
     pub(crate) fn add(&self, secrets: Vec<String>) {
         if let Some(values) = &self.0 {
             lock(&values.0).extend(secrets);

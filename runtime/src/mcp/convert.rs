@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents, ToolAnnotations};
 
+use super::returns::Details;
 use crate::call::{Block, Output, ToolError};
 use crate::catalog::{Hints, Tool};
 
@@ -30,16 +31,35 @@ pub(super) fn definition(tool: &Tool) -> rmcp::model::Tool {
 
 pub(super) fn result(result: Result<Output, ToolError>) -> CallToolResult {
     match result {
-        Ok(Output {
-            content,
-            structured,
-        }) => {
-            let mut result = CallToolResult::success(content.0.into_iter().map(block).collect());
-            result.structured_content = structured;
+        Ok(output) => success(output),
+        Err(error) => {
+            let mut result = success(error.into_output());
+            result.is_error = Some(true);
             result
         }
-        Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
     }
+}
+
+fn success(mut output: Output) -> CallToolResult {
+    let blocks = std::mem::take(&mut output.content.0);
+    let details = output.details::<Details>();
+    let mut originals = details
+        .into_iter()
+        .flat_map(|details| &details.originals)
+        .peekable();
+    let mut content = Vec::with_capacity(blocks.len());
+    for own in blocks {
+        content.push(
+            match originals.next_if(|(unchanged, _)| *unchanged == own) {
+                Some((_, original)) => original.clone(),
+                None => block(own),
+            },
+        );
+    }
+    let mut result = CallToolResult::success(content);
+    result.meta = details.and_then(|details| details.meta.clone());
+    result.structured_content = output.structured;
+    result
 }
 
 fn block(block: Block) -> ContentBlock {

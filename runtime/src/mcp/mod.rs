@@ -10,6 +10,7 @@ mod convert;
 pub mod http;
 mod incoming;
 mod mend;
+mod returns;
 mod server;
 mod state;
 mod stdio;

@@ -1,0 +1,166 @@
+//! rmcp's result and error types as what a tool returns, so that a body written for rmcp's macros
+//! stays as it is.
+
+use rmcp::ErrorData;
+use rmcp::handler::server::wrapper;
+use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ResourceContents};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+
+use crate::call::{Block, Content, IntoOutput, Json, Media, Output, ToolError};
+
+/// What a `CallToolResult` has and an [`Output`] has no place for. An original goes out again
+/// only in place of a block that no layer or limit has changed, so nothing that was taken out comes
+/// back.
+pub(super) struct Details {
+    pub(super) meta: Option<MetaObject>,
+    /// Blocks with annotations or `_meta`, and links, each beside the block that stands for it.
+    pub(super) originals: Vec<(Block, ContentBlock)>,
+}
+
+#[diagnostic::do_not_recommend]
+impl IntoOutput for CallToolResult {
+    fn into_output(self) -> Result<Output, ToolError> {
+        let mut details = Details {
+            meta: self.meta,
+            originals: Vec::new(),
+        };
+        let mut blocks = Vec::new();
+        for original in self.content {
+            let block = block_of(&original);
+            if has_more_than_a_block(&original) {
+                details.originals.push((block.clone(), original));
+            }
+            blocks.push(block);
+        }
+        // A model that gets only the content would otherwise get nothing.
+        if let (true, Some(structured)) = (blocks.is_empty(), &self.structured_content) {
+            blocks.push(Block::Text(structured.to_string()));
+        }
+        let mut output = Output::from(Content(blocks)).with_details(details);
+        output.structured = self.structured_content;
+        match self.is_error {
+            Some(true) => Err(ToolError::from_output(output)),
+            _ => Ok(output),
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + JsonSchema + 'static> IntoOutput for wrapper::Json<T> {
+    fn into_output(self) -> Result<Output, ToolError> {
+        Json(self.0).into_output()
+    }
+
+    fn schema(generator: &mut SchemaGenerator) -> Option<Schema> {
+        Json::<T>::schema(generator)
+    }
+}
+
+/// The message reaches the model, as a result with `isError`. The code and the data do not.
+impl From<ErrorData> for ToolError {
+    fn from(error: ErrorData) -> Self {
+        Self::new(error.message)
+    }
+}
+
+fn block_of(original: &ContentBlock) -> Block {
+    let media = |base64: &String, mime_type: &str| Media {
+        base64: base64.clone(),
+        mime_type: mime_type.into(),
+    };
+    match original {
+        ContentBlock::Text(text) => Block::Text(text.text.clone()),
+        ContentBlock::Image(image) => Block::Image(media(&image.data, &image.mime_type)),
+        ContentBlock::Audio(audio) => Block::Audio(media(&audio.data, &audio.mime_type)),
+        ContentBlock::ResourceLink(link) => Block::Text(format!("{}: {}", link.name, link.uri)),
+        ContentBlock::Resource(embedded) => match &embedded.resource {
+            ResourceContents::TextResourceContents {
+                uri,
+                mime_type,
+                text,
+                ..
+            } => Block::Resource {
+                uri: uri.clone(),
+                mime_type: mime_type.as_deref().unwrap_or("text/plain").into(),
+                text: text.clone(),
+            },
+            ResourceContents::BlobResourceContents {
+                uri,
+                mime_type,
+                blob,
+                ..
+            } => Block::Blob {
+                uri: uri.clone(),
+                media: media(
+                    blob,
+                    mime_type.as_deref().unwrap_or("application/octet-stream"),
+                ),
+            },
+            _ => as_json(original),
+        },
+        _ => as_json(original),
+    }
+}
+
+/// For a kind of block that a later rmcp adds.
+fn as_json(original: &ContentBlock) -> Block {
+    Block::Text(serde_json::to_string(original).unwrap_or_default())
+}
+
+fn has_more_than_a_block(original: &ContentBlock) -> bool {
+    match original {
+        ContentBlock::Text(text) => text.meta.is_some() || text.annotations.is_some(),
+        ContentBlock::Image(image) => image.meta.is_some() || image.annotations.is_some(),
+        ContentBlock::Audio(audio) => audio.meta.is_some() || audio.annotations.is_some(),
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::super::convert;
+    use super::*;
+
+    fn rich_result(is_error: bool) -> Value {
+        json!({
+            "resultType": "complete",
+            "content": [
+                {"type": "text", "text": "a", "annotations": {"priority": 0.5}},
+                {"type": "text", "text": "a"},
+                {"type": "resource_link", "uri": "file:///a", "name": "a"},
+                {"type": "resource", "resource": {"uri": "file:///b", "text": "b"}},
+            ],
+            "structuredContent": {"rows": 1},
+            "isError": is_error,
+            "_meta": {"com.example/key": 1},
+        })
+    }
+
+    fn output(result: Value) -> Result<Output, ToolError> {
+        serde_json::from_value::<CallToolResult>(result)
+            .unwrap()
+            .into_output()
+    }
+
+    #[test]
+    fn a_result_reaches_the_client_as_the_tool_wrote_it() {
+        for is_error in [false, true] {
+            let sent = convert::result(output(rich_result(is_error)));
+            assert_eq!(json!(sent), rich_result(is_error));
+        }
+    }
+
+    #[test]
+    fn what_a_layer_takes_out_stays_out() {
+        let mut output = output(rich_result(false)).unwrap();
+        output.content = Content::text("redacted");
+        let sent = json!(convert::result(Ok(output)));
+        assert_eq!(
+            sent["content"],
+            json!([{"type": "text", "text": "redacted"}])
+        );
+    }
+}
