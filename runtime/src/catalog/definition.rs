@@ -108,7 +108,7 @@ impl Definition {
             function_name: table.function_name.into(),
             origin: table.origin,
             template,
-            settings: Settings::from_table(table.settings),
+            settings: Settings::from_table(table.settings, faults),
             signature: Signature::new(&from_the_model, &mut workshop.generator, faults),
             output: workshop.generator.output(handler),
             function: Function {

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::table::{Lint, Setting};
+use crate::text::JsonObject;
 
 /// What a tool declares about its effects. `None` is undeclared: nothing is assumed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -34,12 +36,14 @@ pub(super) struct Settings {
     pub(super) timeout: Option<Duration>,
     pub(super) wants_history: bool,
     pub(super) is_task: bool,
+    pub(super) meta: Option<JsonObject>,
+    pub(super) icon: Option<String>,
     pub(super) allowed_lints: Vec<Lint>,
 }
 
 impl Settings {
     /// Reads the options of `#[tool]`.
-    pub(super) fn from_table(rows: &[Setting]) -> Self {
+    pub(super) fn from_table(rows: &[Setting], faults: &mut Vec<String>) -> Self {
         let mut settings = Self::default();
         for row in rows {
             match *row {
@@ -54,6 +58,11 @@ impl Settings {
                 Setting::OpenWorld(hint) => settings.hints.open_world = Some(hint),
                 Setting::History(wanted) => settings.wants_history = wanted,
                 Setting::Task(is_task) => settings.is_task = is_task,
+                Setting::Icon(url) => settings.icon = Some(url.into()),
+                Setting::Meta(ref meta) => match meta.value() {
+                    Value::Object(meta) => settings.meta = Some(meta),
+                    _ => faults.push(r#"`meta` takes an object, as in `meta = {"key": 1}`"#.into()),
+                },
                 // The other rows belong to the description or to the handler.
                 _ => {}
             }

@@ -174,6 +174,16 @@ impl Tool {
         self.definition.settings.is_task
     }
 
+    /// The `_meta` of its MCP definition.
+    pub fn meta(&self) -> Option<&JsonObject> {
+        self.definition.settings.meta.as_ref()
+    }
+
+    /// The URL of its icon.
+    pub fn icon(&self) -> Option<&str> {
+        self.definition.settings.icon.as_deref()
+    }
+
     /// Where it is declared, as `file:line`.
     pub fn location(&self) -> String {
         super::location(self.definition.origin)

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{CallToolResult, ContentBlock, ResourceContents, ToolAnnotations};
+use rmcp::model::{
+    CallToolResult, ContentBlock, Icon, MetaObject, ResourceContents, ToolAnnotations,
+};
 
 use super::returns::Details;
 use crate::call::{Block, Output, ToolError};
@@ -16,6 +18,8 @@ pub(super) fn definition(tool: &Tool) -> rmcp::model::Tool {
     );
     definition.title = tool.title().map(String::from);
     definition.output_schema = tool.output_schema().cloned();
+    definition.meta = tool.meta().cloned().map(MetaObject);
+    definition.icons = tool.icon().map(|url| vec![Icon::new(url)]);
     let hints = tool.hints();
     definition.annotations = (hints != Hints::default()).then(|| {
         ToolAnnotations::from_raw(
