@@ -18,8 +18,8 @@ enum Detail {
 }
 
 impl Catalog {
-    /// Markdown for a system prompt: each group with its routing rule, then a line per tool with
-    /// its name, `what` and `use_when`.
+    /// Markdown for a system prompt: the [instructions](crate::Selection::instructions), each group
+    /// with its routing rule, then a line per tool with its name, `what` and `use_when`.
     pub fn prompt(&self) -> String {
         self.render(self.finest_detail(), None)
     }
@@ -57,7 +57,11 @@ impl Catalog {
             units += c.len_utf16();
             units <= MAX_INSTRUCTIONS - "...".len()
         });
-        cut(prompt, kept.count()).into()
+        let own = &self.selection().instructions;
+        match kept.count() {
+            kept if kept <= own.chars().count() => own.clone(),
+            kept => cut(prompt, kept).into(),
+        }
     }
 
     fn finest_detail(&self) -> Detail {
@@ -69,7 +73,12 @@ impl Catalog {
     }
 
     fn render(&self, detail: Detail, introduction: Option<&str>) -> String {
-        let mut lines = vec!["## Tools".to_owned()];
+        let mut lines = Vec::new();
+        let own = &self.selection().instructions;
+        if !own.is_empty() {
+            lines.push(format!("{own}\n"));
+        }
+        lines.push("## Tools".into());
         if let Some(introduction) = introduction {
             lines.push(format!("\n{introduction}"));
         }

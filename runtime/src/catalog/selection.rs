@@ -21,6 +21,7 @@ pub struct Selection {
     pub(super) filters: Vec<Filter>,
     pub(super) prefix: String,
     pub(super) compact: bool,
+    pub(super) instructions: String,
     pub(super) server: (String, String),
     pub(super) reads_environment: bool,
 }
@@ -43,6 +44,7 @@ impl Selection {
             filters: Vec::new(),
             prefix: String::new(),
             compact: false,
+            instructions: String::new(),
             server,
             reads_environment: true,
         }
@@ -79,6 +81,16 @@ impl Selection {
     /// Describes each tool by its `compact` text, or else by `what`, for models with little context.
     pub fn compact(self, compact: bool) -> Self {
         Self { compact, ..self }
+    }
+
+    /// Your own words for the model, such as "Paths are relative to the root." They open the
+    /// prompt and MCP's `instructions`, and are never cut: the list of tools makes room for them.
+    pub fn instructions(self, instructions: impl Into<String>) -> Self {
+        let instructions = instructions.into().trim().replace("\r\n", "\n");
+        Self {
+            instructions,
+            ..self
+        }
     }
 
     /// What the server calls itself. The default is the package that called `tools!`.

@@ -250,3 +250,19 @@ fn the_docs_of_arguments_and_results_name_no_hidden_tool() {
     );
     assert_eq!(mentions(whole), 2);
 }
+
+#[test]
+fn a_teams_instructions_come_first_and_stay_whole() {
+    let with = |own: &str| catalog(tools!(mentioning).instructions(own));
+    assert!(
+        with("Be brief.\n")
+            .prompt()
+            .starts_with("Be brief.\n\n## Tools\n")
+    );
+    for (length, lists_tools) in [(2000, true), (2047, false), (5000, false)] {
+        let own = "x".repeat(length);
+        let instructions = with(&own).instructions();
+        assert!(instructions.starts_with(&own) && instructions.len() <= length.max(2048));
+        assert_eq!(instructions.contains("tables"), lists_tools);
+    }
+}
