@@ -36,6 +36,7 @@ pub(super) struct Settings {
     pub(super) timeout: Option<Duration>,
     pub(super) wants_history: bool,
     pub(super) is_task: bool,
+    pub(super) max_output_bytes: Option<usize>,
     pub(super) meta: Option<JsonObject>,
     pub(super) icon: Option<String>,
     pub(super) allowed_lints: Vec<Lint>,
@@ -63,6 +64,7 @@ impl Settings {
                     Value::Object(meta) => settings.meta = Some(meta),
                     _ => faults.push(r#"`meta` takes an object, as in `meta = {"key": 1}`"#.into()),
                 },
+                Setting::MaxOutputBytes(bytes) => settings.max_output_bytes = Some(bytes),
                 // The other rows belong to the description or to the handler.
                 _ => {}
             }

@@ -174,6 +174,11 @@ impl Tool {
         self.definition.settings.is_task
     }
 
+    /// Its own `max_output_bytes`.
+    pub fn max_output_bytes(&self) -> Option<usize> {
+        self.definition.settings.max_output_bytes
+    }
+
     /// The `_meta` of its MCP definition.
     pub fn meta(&self) -> Option<&JsonObject> {
         self.definition.settings.meta.as_ref()

@@ -31,6 +31,7 @@ pub struct RegistryBuilder {
     client_keys: ClientKeys,
     timeout: Duration,
     max_in_flight: usize,
+    max_output_bytes: Option<usize>,
     asker: Option<Asker>,
     answer_timeout: Duration,
     front: Option<Front>,
@@ -45,6 +46,7 @@ impl RegistryBuilder {
             client_keys: ClientKeys::default(),
             timeout: DEFAULT_TIMEOUT,
             max_in_flight: DEFAULT_MAX_IN_FLIGHT,
+            max_output_bytes: None,
             asker: None,
             answer_timeout: DEFAULT_ANSWER_TIMEOUT,
             front: None,
@@ -115,6 +117,13 @@ impl RegistryBuilder {
             max_in_flight,
             ..self
         }
+    }
+
+    /// Cuts the results of tools that have no `max_output_bytes` of their own, and tells the model
+    /// to ask for less. There is no limit by default. The note itself takes about 150 bytes.
+    pub fn max_output_bytes(mut self, max_output_bytes: usize) -> Self {
+        self.max_output_bytes = Some(max_output_bytes);
+        self
     }
 
     /// Asks the user where the adapter cannot: for model APIs, the webhook and tests. Without it,
@@ -193,6 +202,7 @@ impl RegistryBuilder {
                 pipeline,
                 slots: Semaphore::new(self.max_in_flight.min(Semaphore::MAX_PERMITS)),
                 calls,
+                max_output_bytes: self.max_output_bytes,
                 asker: self.asker,
                 answer_timeout: self.answer_timeout,
                 shutdown: CancellationToken::new(),

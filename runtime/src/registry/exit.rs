@@ -1,4 +1,4 @@
-//! The one way out: every call's error is redacted here, and every call is logged here.
+//! The one way out: here errors are redacted, long results are cut, and every call is logged.
 
 use std::time::Instant;
 
@@ -6,6 +6,7 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 use tracing::{Span, field};
 
 use super::Registry;
+use super::truncate::truncate;
 use crate::call::{CallContext, ErrorKind, Output, ToolError};
 use crate::catalog::Tool;
 use crate::text::{MAX_ECHO, cut, printable};
@@ -37,6 +38,7 @@ impl CallStatus {
 
 /// Opened as a call comes in. The call is logged when this is dropped, so a cancelled one is too.
 pub(super) struct Exit {
+    registry: Registry,
     name: String,
     /// None until the call is admitted.
     tool: Option<Tool>,
@@ -58,6 +60,7 @@ impl Exit {
             duration_us = field::Empty,
         );
         Self {
+            registry: registry.clone(),
             name,
             tool: None,
             context: context.clone(),
@@ -85,7 +88,12 @@ impl Exit {
 
     /// The result as the caller may have it.
     pub(super) fn close(mut self, result: Result<Output, ToolError>) -> Result<Output, ToolError> {
-        let result = result.map_err(|error| self.outgoing(error));
+        let mut result = result.map_err(|error| self.outgoing(error));
+        if let Some(tool) = &self.tool
+            && let Some(limit) = tool.max_output_bytes().or(self.registry.0.max_output_bytes)
+        {
+            result = truncate(result, tool, limit);
+        }
         self.status = match &result {
             Ok(_) => CallStatus::Ok,
             Err(error) => CallStatus::Failed(error.kind()),

@@ -11,6 +11,7 @@ mod exit;
 mod layer;
 mod pipeline;
 mod rounds;
+mod truncate;
 
 use std::any::TypeId;
 use std::fmt;
@@ -61,6 +62,8 @@ struct Inner {
     slots: Semaphore,
     /// A token for each call that has not ended.
     calls: TaskTracker,
+    /// For tools that have no limit of their own.
+    max_output_bytes: Option<usize>,
     asker: Option<Asker>,
     answer_timeout: Duration,
     shutdown: CancellationToken,
