@@ -132,7 +132,9 @@ pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
 pub use crate::cli::App;
 #[cfg(feature = "http")]
 pub use crate::mcp::http;
-pub use crate::registry::{CallService, Registry, RegistryBuilder, ToolCall};
+pub use crate::registry::{
+    CallRecord, CallService, CallStatus, Registry, RegistryBuilder, ToolCall,
+};
 pub use crate::report::Cost;
 pub use crate::text::JsonObject;
 

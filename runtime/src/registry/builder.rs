@@ -9,9 +9,11 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::{Layer, Service, ServiceExt};
+use tracing::Span;
 
 use super::layer::{self, Wrap};
 use super::pipeline::{Pipeline, States};
+use super::record::{CallRecord, Observers};
 use super::rounds::Asker;
 use super::{CallService, Front, Inner, Registry, ToolCall};
 use crate::arguments::ClientKeys;
@@ -32,6 +34,7 @@ pub struct RegistryBuilder {
     timeout: Duration,
     max_in_flight: usize,
     max_output_bytes: Option<usize>,
+    observers: Observers,
     asker: Option<Asker>,
     answer_timeout: Duration,
     front: Option<Front>,
@@ -47,6 +50,7 @@ impl RegistryBuilder {
             timeout: DEFAULT_TIMEOUT,
             max_in_flight: DEFAULT_MAX_IN_FLIGHT,
             max_output_bytes: None,
+            observers: Observers::default(),
             asker: None,
             answer_timeout: DEFAULT_ANSWER_TIMEOUT,
             front: None,
@@ -92,6 +96,29 @@ impl RegistryBuilder {
         self.layers.push(Box::new(move |inner| {
             CallService::new(layer.layer(inner).map_err(Into::into))
         }));
+        self
+    }
+
+    /// Runs `hook` as each call ends, on every adapter. Unlike a layer, it also gets the calls that
+    /// were cancelled, found no tool or found no room. It must not block.
+    ///
+    /// ```
+    /// use toolspec::{Registry, tools};
+    ///
+    /// let builder = Registry::builder(tools!()).on_call(|call| {
+    ///     let tool = call.tool.map_or("unknown", |tool| tool.name());
+    ///     eprintln!("{tool} {} {:?}", call.status.as_str(), call.duration);
+    /// });
+    /// ```
+    pub fn on_call(mut self, hook: impl Fn(&CallRecord) + Send + Sync + 'static) -> Self {
+        self.observers.on_call.push(Arc::new(hook));
+        self
+    }
+
+    /// Runs `hook` on each call's span before that is entered. This is where to make the trace of
+    /// [`CallContext::traceparent`] the span's parent.
+    pub fn on_span(mut self, hook: impl Fn(&Span, &CallContext) + Send + Sync + 'static) -> Self {
+        self.observers.on_span.push(Arc::new(hook));
         self
     }
 
@@ -166,6 +193,7 @@ impl RegistryBuilder {
         let behind = &front.behind.0;
         Self {
             client_keys: ClientKeys(behind.pipeline.client_keys.0.clone()),
+            observers: behind.observers.clone(),
             timeout: Duration::MAX,
             max_in_flight: usize::MAX,
             front: Some(front),
@@ -203,6 +231,7 @@ impl RegistryBuilder {
                 slots: Semaphore::new(self.max_in_flight.min(Semaphore::MAX_PERMITS)),
                 calls,
                 max_output_bytes: self.max_output_bytes,
+                observers: self.observers,
                 asker: self.asker,
                 answer_timeout: self.answer_timeout,
                 shutdown: CancellationToken::new(),

@@ -29,7 +29,7 @@ impl Registry {
             } = call;
             let mut context = context.unwrap_or_default();
             let mut exit = Exit::open(&registry, name, &context);
-            let (tool, _slot) = match registry.admit(exit.name(), context.caller()) {
+            let (tool, _slot) = match registry.admit(&mut exit, context.caller()) {
                 Ok(admitted) => admitted,
                 Err(refusal) => return exit.close(Err(refusal)),
             };
@@ -40,11 +40,11 @@ impl Registry {
             if tool.signature().has_secrets() {
                 context.secrets = context.secrets.for_new_call();
                 context.secrets.add(tool.signature().secrets_in(&arguments));
+                exit.set_secrets(context.secrets.clone());
             }
             if !tool.wants_history() {
                 context.clear_history();
             }
-            exit.admitted(&tool, &context);
 
             let call = ToolCall {
                 tool,
@@ -58,8 +58,13 @@ impl Registry {
     }
 
     /// The tool, and the slot that its call holds until it ends.
-    fn admit(&self, name: &str, caller: &Caller) -> Result<(Tool, SemaphorePermit<'_>), ToolError> {
-        let tool = self.current_catalog().find(caller, name)?.clone();
+    fn admit(
+        &self,
+        exit: &mut Exit,
+        caller: &Caller,
+    ) -> Result<(Tool, SemaphorePermit<'_>), ToolError> {
+        let tool = self.current_catalog().find(caller, exit.name())?.clone();
+        exit.set_tool(tool.clone());
         if let Err(needed) = caller.authorize(tool.scopes()) {
             let scopes = needed.join(", ");
             let message =

@@ -1,46 +1,23 @@
 //! The one way out: here errors are redacted, long results are cut, and every call is logged.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use tokio_util::task::task_tracker::TaskTrackerToken;
 use tracing::{Span, field};
 
 use super::Registry;
+use super::record::{CallRecord, CallStatus};
 use super::truncate::truncate;
-use crate::call::{CallContext, ErrorKind, Output, ToolError};
+use crate::call::{CallContext, ErrorKind, Output, Secrets, ToolError};
 use crate::catalog::Tool;
 use crate::text::{MAX_ECHO, cut, printable};
-
-/// How a call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum CallStatus {
-    Ok,
-    Failed(ErrorKind),
-    Cancelled,
-}
-
-impl CallStatus {
-    /// The word for it in the log.
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Cancelled => "cancelled",
-            Self::Failed(ErrorKind::UnknownTool) => "unknown_tool",
-            Self::Failed(ErrorKind::InvalidArguments) => "refused",
-            Self::Failed(ErrorKind::Failed) => "failed",
-            Self::Failed(ErrorKind::Internal) => "internal_error",
-            Self::Failed(ErrorKind::Timeout) => "timeout",
-            Self::Failed(ErrorKind::Busy) => "busy",
-            Self::Failed(ErrorKind::NeedsAnswer) => "needs_answer",
-        }
-    }
-}
 
 /// Opened as a call comes in. The call is logged when this is dropped, so a cancelled one is too.
 pub(super) struct Exit {
     registry: Registry,
     name: String,
-    /// None until the call is admitted.
+    /// None until the tool is found.
     tool: Option<Tool>,
     context: CallContext,
     span: Span,
@@ -59,6 +36,9 @@ impl Exit {
             outcome = field::Empty,
             duration_us = field::Empty,
         );
+        for on_span in &registry.0.observers.on_span {
+            observe(&|| on_span(&span, context));
+        }
         Self {
             registry: registry.clone(),
             name,
@@ -80,10 +60,12 @@ impl Exit {
         &self.span
     }
 
-    /// Notes the tool, and the secrets that `context` has by now.
-    pub(super) fn admitted(&mut self, tool: &Tool, context: &CallContext) {
-        self.tool = Some(tool.clone());
-        self.context.secrets = context.secrets.clone();
+    pub(super) fn set_tool(&mut self, tool: Tool) {
+        self.tool = Some(tool);
+    }
+
+    pub(super) fn set_secrets(&mut self, secrets: Secrets) {
+        self.context.secrets = secrets;
     }
 
     /// The result as the caller may have it.
@@ -130,5 +112,22 @@ impl Drop for Exit {
             duration_us = duration.as_micros() as u64
         );
         tracing::info!(parent: &self.span, "finished");
+        for on_call in &self.registry.0.observers.on_call {
+            let record = CallRecord {
+                name: &printable(&cut(&self.name, MAX_ECHO)).into_owned(),
+                tool: self.tool.as_ref(),
+                context: &self.context,
+                status: self.status,
+                duration,
+            };
+            observe(&|| on_call(&record));
+        }
+    }
+}
+
+/// A hook that panics must not cost the caller a result: the tool may have done its work.
+fn observe(hook: &dyn Fn()) {
+    if catch_unwind(AssertUnwindSafe(hook)).is_err() {
+        tracing::error!("an `on_call` or `on_span` hook panicked");
     }
 }

@@ -10,6 +10,7 @@ mod entry;
 mod exit;
 mod layer;
 mod pipeline;
+mod record;
 mod rounds;
 mod truncate;
 
@@ -27,6 +28,8 @@ use tokio_util::task::TaskTracker;
 pub use self::builder::RegistryBuilder;
 pub use self::layer::{CallService, ToolCall};
 use self::pipeline::Pipeline;
+use self::record::Observers;
+pub use self::record::{CallRecord, CallStatus};
 use self::rounds::Asker;
 use crate::call::{Call, CallContext, Caller, Output, State, ToolError};
 use crate::catalog::{Catalog, Selection, Tool};
@@ -64,6 +67,7 @@ struct Inner {
     calls: TaskTracker,
     /// For tools that have no limit of their own.
     max_output_bytes: Option<usize>,
+    observers: Observers,
     asker: Option<Asker>,
     answer_timeout: Duration,
     shutdown: CancellationToken,
