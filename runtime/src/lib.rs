@@ -148,6 +148,7 @@ pub mod __private {
     pub use serde_json::json;
 
     pub use crate::State as Toolset;
+    pub use crate::call::IntoToolError;
     pub use crate::table::*;
 
     pub fn tools_section(selection: crate::Selection) -> String {

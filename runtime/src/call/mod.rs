@@ -25,7 +25,7 @@ pub(crate) use self::error::{BoxError, describe_chain};
 pub use self::error::{ErrorKind, ToolError};
 pub use self::incoming::Incoming;
 pub use self::inject::{Extension, State};
-pub use self::output::{IntoOutput, Json, Output};
+pub use self::output::{IntoOutput, IntoToolError, Json, Output};
 pub(crate) use self::redact::Secrets;
 pub(crate) use self::request::Exchange;
 pub use self::request::{Call, Outcome};

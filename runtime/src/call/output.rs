@@ -122,9 +122,8 @@ impl From<Content> for Output {
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     label = "not a tool's result",
-    note = "return `()`, `String`, `&'static str`, a number, `bool`, `Content`, or `Json<T>` with `#[derive(serde::Serialize, schemars::JsonSchema)]` on `T`",
-    note = "or a `Result` of those, whose error is `ToolError`, `anyhow::Error`, a boxed error, or your own type with `impl From<YourError> for ToolError`",
-    note = "`String` is not an error type, since that is how SQL ends up in a prompt: use `ToolError::new(..)` for what the model may read, and `ToolError::internal(..)` for the rest"
+    note = "for a struct, a list, a map or a `serde_json::Value`, wrap it in `Json`: return `Json<{Self}>`; your own types need `#[derive(serde::Serialize, schemars::JsonSchema)]`",
+    note = "a tool may also return `()`, `String`, `&'static str`, a number, `bool`, `Content`, `(String, Json<T>)`, rmcp's `CallToolResult`, or a `Result` of one of them"
 )]
 pub trait IntoOutput: 'static {
     /// Renders the value.
@@ -193,12 +192,31 @@ impl<T: Serialize + JsonSchema + 'static> IntoOutput for (String, Json<T>) {
     }
 }
 
+/// `Into<ToolError>`, under a name that has a compiler message of its own.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a tool's error",
+    label = "needs `Into<ToolError>`",
+    note = "use `ToolError`, `anyhow::Error`, a boxed error, rmcp's `ErrorData`, or your own type with `impl From<YourError> for ToolError`",
+    note = "`String` is not an error type, since that is how SQL ends up in a prompt: use `ToolError::new(..)` for what the model may read, and `ToolError::internal(..)` for the rest"
+)]
+pub trait IntoToolError: 'static {
+    /// The error as the model gets it.
+    fn into_tool_error(self) -> ToolError;
+}
+
 #[diagnostic::do_not_recommend]
-impl<T: IntoOutput, E: Into<ToolError> + 'static> IntoOutput for Result<T, E> {
+impl<E: Into<ToolError> + 'static> IntoToolError for E {
+    fn into_tool_error(self) -> ToolError {
+        self.into()
+    }
+}
+
+// Without `do_not_recommend`, so that the compiler blames the type inside.
+impl<T: IntoOutput, E: IntoToolError> IntoOutput for Result<T, E> {
     fn into_output(self) -> Result<Output, ToolError> {
         match self {
             Ok(value) => value.into_output(),
-            Err(error) => Err(error.into()),
+            Err(error) => Err(error.into_tool_error()),
         }
     }
 

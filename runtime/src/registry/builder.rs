@@ -1,6 +1,6 @@
 //! Gathers state and layers, and checks that every tool has what it asks for.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use tower::{Layer, Service, ServiceExt};
 use tracing::Span;
 
 use super::layer::{self, Wrap};
-use super::pipeline::{Pipeline, States};
+use super::pipeline::{Pipeline, States, StoredState};
 use super::record::{CallRecord, Observers};
 use super::rounds::Asker;
 use super::{CallService, Front, Inner, Registry, ToolCall};
@@ -66,8 +66,11 @@ impl RegistryBuilder {
     /// As [`Self::state`], for a value that the rest of the program holds too, or for a
     /// trait object: `.shared_state::<dyn Mailer>(Arc::new(smtp))`.
     pub fn shared_state<T: ?Sized + Send + Sync + 'static>(mut self, state: Arc<T>) -> Self {
-        self.states
-            .insert(TypeId::of::<T>(), Box::new(State(state)));
+        let stored = StoredState {
+            type_name: type_name::<T>(),
+            value: Box::new(State(state)),
+        };
+        self.states.insert(TypeId::of::<T>(), stored);
         self
     }
 

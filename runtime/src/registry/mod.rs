@@ -125,7 +125,7 @@ impl Registry {
     /// The value that tools take as `State<T>`, if one was given.
     pub fn state<T: ?Sized + Send + Sync + 'static>(&self) -> Option<State<T>> {
         let stored = self.behind().0.pipeline.states.get(&TypeId::of::<T>())?;
-        stored.downcast_ref().cloned()
+        stored.value.downcast_ref().cloned()
     }
 
     /// Calls a tool as the process's owner, who has every scope. Dropping the future cancels the

@@ -1,6 +1,6 @@
 //! The steps of a call that lie inside the layers: parse, bind, ask and run.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -18,8 +18,15 @@ use crate::table::{Arguments, Source};
 
 const DEFAULT_TASK_TIMEOUT: Duration = Duration::from_secs(3600);
 
-/// Each `State<T>`, by its `T`.
-pub(super) type States = HashMap<TypeId, Box<dyn Any + Send + Sync>>;
+/// By the `T` of each `State<T>`.
+pub(super) type States = HashMap<TypeId, StoredState>;
+
+pub(super) struct StoredState {
+    /// Of `T`.
+    pub(super) type_name: &'static str,
+    /// The `State<T>`.
+    pub(super) value: Box<dyn Any + Send + Sync>,
+}
 
 pub(super) struct Pipeline {
     pub(super) states: States,
@@ -48,14 +55,23 @@ impl Pipeline {
                 let Source::State { id, name, .. } = parameter.source else {
                     continue;
                 };
-                if !self.states.contains_key(id) && *id != TypeId::of::<Registry>() {
-                    faults.push(format!(
-                        "{}: tool `{}` takes the state `{}`; give it with `.state(..)`",
-                        tool.location(),
-                        tool.name(),
-                        name()
-                    ));
+                if self.states.contains_key(id) || *id == TypeId::of::<Registry>() {
+                    continue;
                 }
+                let in_an_arc = type_name::<Arc<()>>().replace("()", name());
+                let advice = if self
+                    .states
+                    .values()
+                    .any(|state| state.type_name == in_an_arc)
+                {
+                    "`.state(..)` was given an `Arc` of it; call `.shared_state(..)` in its place"
+                } else {
+                    "give it with `.state(..)`"
+                };
+                let (place, tool, state) = (tool.location(), tool.name(), name());
+                faults.push(format!(
+                    "{place}: tool `{tool}` takes the state `{state}`; {advice}"
+                ));
             }
         }
         faults
@@ -134,7 +150,7 @@ impl Pipeline {
                 }
                 Source::Model { .. } => values.extend(supplied.next()),
                 Source::State { id, wrap, .. } => values.push(match self.states.get(id) {
-                    Some(state) => wrap(&**state),
+                    Some(state) => wrap(&*state.value),
                     None => wrap(&State::new(self.registry()?)),
                 }),
                 Source::Extension(take) => values.push(take(context)?),

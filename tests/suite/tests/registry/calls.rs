@@ -154,6 +154,16 @@ async fn a_result_is_exact_or_an_error() {
     );
 }
 
+#[test]
+fn state_in_an_arc_is_told_about_shared_state() {
+    let builder = Registry::builder(tools!(self).only(["sign"])).state(Arc::new(Shop { name: "" }));
+    let faults = builder.build().unwrap_err().to_string();
+    assert!(
+        faults.ends_with("call `.shared_state(..)` in its place"),
+        "{faults}"
+    );
+}
+
 #[tokio::test]
 async fn only_a_tool_error_reaches_the_model() {
     let registry = builder().build().unwrap();
