@@ -127,7 +127,7 @@ pub use crate::call::{
     Json, Media, Outcome, Output, PausedCall, Progress, Question, RunningTask, Secret, State,
     ToolError, Turn,
 };
-pub use crate::catalog::{BuildError, Catalog, Hints, Parts, Selection, Tool};
+pub use crate::catalog::{BuildError, Catalog, Example, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]
 pub use crate::cli::App;
 #[cfg(feature = "http")]

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use futures_util::future::BoxFuture;
 
 use super::description::Template;
+use super::example::{self, Example};
 use super::form::Form;
 use super::links::{Targets, ToolId};
 use super::settings::Settings;
@@ -64,6 +65,7 @@ pub(super) struct Definition {
     pub(super) template: Template,
     pub(super) settings: Settings,
     pub(super) signature: Signature,
+    pub(super) examples: Arc<[Example]>,
     pub(super) output: Option<Schema>,
     pub(super) function: Function,
     pub(super) published: Published,
@@ -100,6 +102,9 @@ impl Definition {
         });
         let mut from_the_model = table.parameters.to_vec();
         from_the_model.retain(|parameter| question_of(parameter).is_none());
+        let mut signature = Signature::new(&from_the_model, &mut workshop.generator, faults);
+        let examples = example::from_table(table.settings);
+        example::check(&examples, &mut signature, faults);
         let handler = table.handler;
         Self {
             id: ToolId::Function(table.function_id),
@@ -109,7 +114,8 @@ impl Definition {
             origin: table.origin,
             template,
             settings: Settings::from_table(table.settings, faults),
-            signature: Signature::new(&from_the_model, &mut workshop.generator, faults),
+            signature,
+            examples: examples.into(),
             output: workshop.generator.output(handler),
             function: Function {
                 parameters: table.parameters,

@@ -4,6 +4,7 @@ mod build;
 mod definition;
 mod description;
 mod error;
+mod example;
 mod filters;
 mod form;
 mod groups;
@@ -22,6 +23,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) use self::definition::{Asked, question_of};
 pub use self::description::Parts;
 pub use self::error::BuildError;
+pub use self::example::Example;
 pub(crate) use self::form::Form;
 use self::groups::Group;
 pub(crate) use self::groups::Section;
@@ -152,6 +154,45 @@ impl Catalog {
         (name, version)
     }
 
+    /// Whether each tool is described in one sentence.
+    pub(crate) fn is_compact(&self) -> bool {
+        self.tools().iter().any(|tool| tool.is_compact)
+    }
+
+    /// The same tools, described in one sentence or in full.
+    pub(crate) fn with_compact(&self, is_compact: bool) -> Self {
+        self.changing(&|tool| tool.is_compact = is_compact)
+    }
+
+    /// The same tools, without the examples that have this request.
+    pub(crate) fn without_example(&self, request: &str) -> Self {
+        self.changing(&|tool| {
+            if tool
+                .examples()
+                .iter()
+                .any(|example| example.request == request)
+            {
+                let others = tool
+                    .examples()
+                    .iter()
+                    .filter(|example| example.request != request);
+                tool.examples = others.cloned().collect();
+            }
+        })
+    }
+
+    fn changing(&self, change: &dyn Fn(&mut Tool)) -> Self {
+        let mut tools = self.tools().to_vec();
+        for tool in &mut tools {
+            change(tool);
+        }
+        Self::of(
+            &tools,
+            Arc::clone(&self.0.hidden),
+            Arc::clone(&self.0.source),
+        )
+    }
+
     fn keeping(&self, test: &dyn Fn(&Tool) -> bool) -> Self {
         let mut kept = self.tools().to_vec();
         let mut hidden = self.0.hidden.to_vec();
@@ -159,7 +200,7 @@ impl Catalog {
         Self::of(&kept, hidden.into(), Arc::clone(&self.0.source))
     }
 
-    fn selection(&self) -> &Selection {
+    pub(crate) fn selection(&self) -> &Selection {
         &self.0.source.selection
     }
 }

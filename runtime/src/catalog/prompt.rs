@@ -65,7 +65,7 @@ impl Catalog {
     }
 
     fn finest_detail(&self) -> Detail {
-        if self.selection().compact {
+        if self.is_compact() {
             Detail::Capabilities
         } else {
             Detail::Triggers

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::definition::{Definition, Function, Published};
 use super::description::{Description, Parts};
+use super::example::Example;
 use super::links::{ToolId, Visible};
 use super::mentions;
 use super::settings::Hints;
@@ -21,7 +22,9 @@ pub struct Tool {
     pub(super) definition: Arc<Definition>,
     /// None until the catalog knows which tools the reader can see.
     description: Option<Arc<Description>>,
-    is_compact: bool,
+    pub(super) is_compact: bool,
+    /// The definition's, less any that a trial keeps from the model.
+    pub(super) examples: Arc<[Example]>,
     /// None for a reader who can see every tool, and so gets the definition's own schemas.
     restricted: Option<Arc<Restricted>>,
 }
@@ -36,6 +39,7 @@ impl Tool {
     /// It has no text until [`Self::described`].
     pub(super) fn new(definition: Definition, is_compact: bool) -> Self {
         Self {
+            examples: Arc::clone(&definition.examples),
             definition: Arc::new(definition),
             description: None,
             is_compact,
@@ -107,6 +111,11 @@ impl Tool {
     /// The five parts, one by one.
     pub fn parts(&self) -> &Parts {
         &self.text().parts
+    }
+
+    /// Its `examples`.
+    pub fn examples(&self) -> &[Example] {
+        &self.examples
     }
 
     /// The JSON Schema of the arguments, as clients see it.

@@ -213,14 +213,21 @@ impl RegistryBuilder {
         self.build_on(catalog)
     }
 
+    /// As [`Self::build`], for a catalog that was made from this builder's selection.
     pub(crate) fn build_on(self, catalog: Catalog) -> Result<Registry, BuildError> {
+        let registry = self.assemble(catalog);
+        BuildError::unless_empty(registry.0.pipeline.missing_states(registry.catalog()))?;
+        Ok(registry)
+    }
+
+    pub(super) fn assemble(self, catalog: Catalog) -> Registry {
         let calls = match &self.front {
             Some(front) => front.behind.0.calls.clone(),
             None => TaskTracker::new(),
         };
         // Closing only lets `wait` return; calls can still be added.
         calls.close();
-        let registry = Registry(Arc::new_cyclic(|registry| {
+        Registry(Arc::new_cyclic(|registry| {
             let pipeline = Arc::new(Pipeline {
                 states: self.states,
                 registry: registry.clone(),
@@ -240,9 +247,7 @@ impl RegistryBuilder {
                 shutdown: CancellationToken::new(),
                 front: self.front,
             }
-        }));
-        BuildError::unless_empty(registry.0.pipeline.missing_states(registry.catalog()))?;
-        Ok(registry)
+        }))
     }
 }
 

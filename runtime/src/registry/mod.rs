@@ -88,6 +88,12 @@ impl Registry {
         RegistryBuilder::new(selection)
     }
 
+    /// A registry for reading `catalog` and repairing arguments. A tool that takes state fails in it.
+    #[allow(dead_code, reason = "only trials with a model need it")]
+    pub(crate) fn stateless(catalog: Catalog) -> Self {
+        Self::builder(catalog.selection().clone()).assemble(catalog)
+    }
+
     /// Every tool's definition. For what one caller sees, use [`Self::visible_to`].
     pub fn catalog(&self) -> &Catalog {
         &self.0.catalog

@@ -149,9 +149,10 @@ impl Pipeline {
                     }
                 }
                 Source::Model { .. } => values.extend(supplied.next()),
-                Source::State { id, wrap, .. } => values.push(match self.states.get(id) {
+                Source::State { id, wrap, name } => values.push(match self.states.get(id) {
                     Some(state) => wrap(&*state.value),
-                    None => wrap(&State::new(self.registry()?)),
+                    None if *id == TypeId::of::<Registry>() => wrap(&State::new(self.registry()?)),
+                    None => return Err(ToolError::internal(format!("no state `{}`", name()))),
                 }),
                 Source::Extension(take) => values.push(take(context)?),
                 Source::Context => values.push(Box::new(context.clone())),
