@@ -53,7 +53,7 @@ mod usable {
             steps
         }
 
-        /// Hands its own context, and so its own answers, to a tool that asks.
+        // Hands its own context, and so its own answers, to a tool that asks.
         #[tool(confirm = "Rebuild?")]
         async fn relay(registry: State<Registry>, context: CallContext) -> Result<toolspec::Output, toolspec::ToolError> {
             registry.call_with(context, "rebuild", json!({"steps": 1})).await
