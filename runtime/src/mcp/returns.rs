@@ -1,13 +1,14 @@
 //! rmcp's result and error types as what a tool returns, so that a body written for rmcp's macros
 //! stays as it is.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::ErrorData;
 use rmcp::handler::server::wrapper;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ResourceContents};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 
-use crate::call::{Block, Content, IntoOutput, Json, Media, Output, ToolError};
+use crate::call::{Block, Content, IntoOutput, Json, Output, ToolError};
 
 /// What a `CallToolResult` has and an [`Output`] has no place for. An original goes out again
 /// only in place of a block that no layer or limit has changed, so nothing that was taken out comes
@@ -27,11 +28,12 @@ impl IntoOutput for CallToolResult {
         };
         let mut blocks = Vec::new();
         for original in self.content {
-            let block = block_of(&original);
-            if has_more_than_a_block(&original) {
-                details.originals.push((block.clone(), original));
+            for block in content_of(&original).0 {
+                if adds_to(&original, &block) {
+                    details.originals.push((block.clone(), original.clone()));
+                }
+                blocks.push(block);
             }
-            blocks.push(block);
         }
         // A model that gets only the content would otherwise get nothing.
         if let (true, Some(structured)) = (blocks.is_empty(), &self.structured_content) {
@@ -64,39 +66,30 @@ impl From<ErrorData> for ToolError {
     }
 }
 
-fn block_of(original: &ContentBlock) -> Block {
-    let media = |base64: &String, mime_type: &str| Media {
-        base64: base64.clone(),
-        mime_type: mime_type.into(),
-    };
+/// The block as toolspec's own. `Content`'s constructors mend what a model API would refuse.
+fn content_of(original: &ContentBlock) -> Content {
+    let bytes = |base64: &str| BASE64_STANDARD.decode(base64).unwrap_or_default();
     match original {
-        ContentBlock::Text(text) => Block::Text(text.text.clone()),
-        ContentBlock::Image(image) => Block::Image(media(&image.data, &image.mime_type)),
-        ContentBlock::Audio(audio) => Block::Audio(media(&audio.data, &audio.mime_type)),
-        ContentBlock::ResourceLink(link) => Block::Text(format!("{}: {}", link.name, link.uri)),
+        ContentBlock::Text(text) => Content::text(&text.text),
+        ContentBlock::Image(image) => Content::image(bytes(&image.data), &image.mime_type),
+        ContentBlock::Audio(audio) => Content::audio(bytes(&audio.data), &audio.mime_type),
+        ContentBlock::ResourceLink(link) => Content::text(format!("{}: {}", link.name, link.uri)),
         ContentBlock::Resource(embedded) => match &embedded.resource {
             ResourceContents::TextResourceContents {
                 uri,
                 mime_type,
                 text,
                 ..
-            } => Block::Resource {
-                uri: uri.clone(),
-                mime_type: mime_type.as_deref().unwrap_or("text/plain").into(),
-                text: text.clone(),
-            },
+            } => Content::resource(uri, text, mime_type.as_deref().unwrap_or("text/plain")),
             ResourceContents::BlobResourceContents {
                 uri,
                 mime_type,
                 blob,
                 ..
-            } => Block::Blob {
-                uri: uri.clone(),
-                media: media(
-                    blob,
-                    mime_type.as_deref().unwrap_or("application/octet-stream"),
-                ),
-            },
+            } => {
+                let mime_type = mime_type.as_deref().unwrap_or("application/octet-stream");
+                Content::blob(uri, bytes(blob), mime_type)
+            }
             _ => as_json(original),
         },
         _ => as_json(original),
@@ -104,15 +97,23 @@ fn block_of(original: &ContentBlock) -> Block {
 }
 
 /// For a kind of block that a later rmcp adds.
-fn as_json(original: &ContentBlock) -> Block {
-    Block::Text(serde_json::to_string(original).unwrap_or_default())
+fn as_json(original: &ContentBlock) -> Content {
+    Content::text(serde_json::to_string(original).unwrap_or_default())
 }
 
-fn has_more_than_a_block(original: &ContentBlock) -> bool {
-    match original {
-        ContentBlock::Text(text) => text.meta.is_some() || text.annotations.is_some(),
-        ContentBlock::Image(image) => image.meta.is_some() || image.annotations.is_some(),
-        ContentBlock::Audio(audio) => audio.meta.is_some() || audio.annotations.is_some(),
+/// Whether `original` says more than `block`, and did not have to be mended to become it.
+fn adds_to(original: &ContentBlock, block: &Block) -> bool {
+    match (original, block) {
+        (ContentBlock::Text(text), _) => text.meta.is_some() || text.annotations.is_some(),
+        (ContentBlock::Image(image), Block::Image(media)) => {
+            image.mime_type == media.mime_type
+                && (image.meta.is_some() || image.annotations.is_some())
+        }
+        (ContentBlock::Audio(audio), Block::Audio(_)) => {
+            audio.meta.is_some() || audio.annotations.is_some()
+        }
+        (ContentBlock::Resource(_), Block::Resource { .. } | Block::Blob { .. }) => true,
+        (ContentBlock::Image(_) | ContentBlock::Audio(_) | ContentBlock::Resource(_), _) => false,
         _ => true,
     }
 }
