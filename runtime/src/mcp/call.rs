@@ -49,6 +49,8 @@ impl Server {
                     .is_some_and(|client| client.supports_tasks())
             {
                 call = call.allowing_task();
+            } else if tool.is_some_and(Tool::is_task) {
+                self.0.tasks.allow_plain_call()?;
             }
         }
 
