@@ -90,6 +90,12 @@ impl Stdio {
     }
 
     pub(crate) async fn serve_registry(self, registry: Registry) -> io::Result<()> {
+        let server = Self::server_for(registry, Caller::owner()).await?;
+        self.serve(server).await
+    }
+
+    /// The server for the process's own client, ready for its first request.
+    pub(crate) async fn server_for(registry: Registry, caller: Caller) -> io::Result<Server> {
         // A client asks for the list next, so the schemas are written during the handshake. This
         // starts from the far end, so that the two share the work if they meet.
         let catalog = registry.current_catalog();
@@ -99,9 +105,9 @@ impl Stdio {
                 tool.output_schema();
             }
         });
-        let server = Server::new(registry).with_local_caller(Caller::owner());
+        let server = Server::new(registry).with_local_caller(caller);
         server.connect().await?;
-        self.serve(server).await
+        Ok(server)
     }
 }
 

@@ -31,6 +31,11 @@ struct Receipt {
     topics: Option<Vec<Reason>>,
 }
 
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Lock {
+    key: toolspec::Secret<String>,
+}
+
 mod usable {
     use super::*;
 
@@ -64,7 +69,7 @@ mod usable {
 mod unusable {
     suite::tools_for_tests! {
         async fn tag(#[arg(ask = "Which?")] tags: Vec<String>) -> usize { tags.len() }
-        async fn unlock(#[arg(ask = "Which?")] key: toolspec::Secret<String>) -> usize { key.len() }
+        async fn unlock(#[arg(ask = "Which?")] lock: super::Lock) -> usize { lock.key.len() }
     }
 }
 
