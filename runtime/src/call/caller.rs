@@ -126,14 +126,12 @@ impl Caller {
 
     /// Whether tools that need `scope` are listed for the caller. A caller who can step up sees
     /// them all, and [`Self::authorize`] then refuses the call.
-    #[allow(dead_code, reason = "the catalog is about to use it")]
     pub(crate) fn sees(&self, scope: &str) -> bool {
         self.0.step_up.is_some() || self.has_scope(scope)
     }
 
     /// Checks that the caller has all of a tool's `scopes`. The error lists them all, and a caller
     /// who can step up is asked for them.
-    #[allow(dead_code, reason = "the registry is about to use it")]
     pub(crate) fn authorize<'a>(
         &self,
         scopes: impl Iterator<Item = &'a str> + Clone,

@@ -1,134 +1,184 @@
-//! Runs an axum router until the process is told to stop, and loses no request on the way out.
+//! Accepts connections until the process is told to stop, and loses no request on the way out.
 
 use std::io;
-use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Body, Bytes, HttpBody};
-use axum::serve::Listener;
-use futures_util::StreamExt;
+use axum::response::IntoResponse;
+use futures_util::FutureExt;
 use http::StatusCode;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
 
-use super::signals;
+#[cfg(feature = "http")]
+pub(crate) use super::body::BODY_TIME;
+pub(crate) use super::body::read_body;
+use super::connection::{self, Handler};
+use super::signals::{DRAIN_TIME, Signals};
 use super::watchdog::Watchdog;
 
-/// Between closing the port and closing idle connections. A connection that was just accepted
-/// looks idle until its request arrives, and a proxy does not repeat a POST that it has sent.
-const ARRIVAL_TIME: Duration = Duration::from_millis(500);
-const BODY_TIME: Duration = Duration::from_secs(30);
-/// A client that is still sending would see a reset and not the 413, so the rest is skipped this long.
-const SKIPPING_TIME: Duration = Duration::from_secs(1);
+const HEALTH_PATH: &str = "/healthz";
+/// How long a full listener waits for a connection to end before it asks again.
+const ROOM_TIME: Duration = Duration::from_secs(1);
+/// No kernel queues more connections by default.
+const MAX_QUEUED_CONNECTIONS: usize = 4096;
 
-/// `give_up` is first polled at the stop signal. If it ends before the requests do, so does this.
+#[cfg(feature = "webhook")]
 pub(crate) async fn serve(
     listener: TcpListener,
     router: Router,
-    give_up: impl Future<Output = ()>,
+    _: impl Future<Output = ()>,
+) -> io::Result<()> {
+    serve_router(listener, router, async {}).await
+}
+
+/// As [`serve_handler`], for an axum router.
+#[cfg(feature = "webhook")]
+pub(crate) async fn serve_router(
+    listener: TcpListener,
+    router: Router,
+    pending_work: impl Future<Output = ()>,
+) -> io::Result<()> {
+    let stopping = CancellationToken::new();
+    serve_handler(listener, handler_of(router), stopping, pending_work).await
+}
+
+pub(crate) fn handler_of(router: Router) -> Handler {
+    // `with_state` builds the routes now, and not again for each request.
+    let router: Router = router.with_state(());
+    Arc::new(move |request| {
+        let response = router.clone().oneshot(request);
+        response.map(IntoResponse::into_response).boxed()
+    })
+}
+
+/// Serves `handler` and `/healthz`. At a stop signal it closes the port, cancels `stopping`, and
+/// waits for the open requests and then for `pending_work`.
+///
+/// # Errors
+/// `TimedOut` if [`DRAIN_TIME`] or a second signal cut that wait short.
+pub(crate) async fn serve_handler(
+    listener: TcpListener,
+    handler: Handler,
+    stopping: CancellationToken,
+    pending_work: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let _watchdog = Watchdog::start();
-    let (signal, stopping) = (signals::stop_signal()?, CancellationToken::new());
-    let port = Port {
-        address: listener.local_addr()?,
-        listener: Some(listener),
-        waiting: Vec::new(),
-        stopping: stopping.clone(),
+    let mut signals = Signals::listen()?;
+    let mut connections = Connections {
+        handler: with_health(handler, stopping.clone()),
+        open: JoinSet::new(),
+        close: watch::Sender::new(()),
     };
-    let stopped = stopping.clone();
-    let serving = axum::serve(port, router).with_graceful_shutdown(async move {
-        signal.await;
-        tracing::info!("stopping: no new connections, and calls in flight are finished");
-        stopping.cancel();
-        tokio::time::sleep(ARRIVAL_TIME).await;
-    });
     tokio::select! {
-        served = serving => served,
-        () = async { stopped.cancelled().await; give_up.await } => Err(io::Error::new(io::ErrorKind::TimedOut, "requests were still open at the end, and were dropped")),
-    }
-}
-
-struct Port {
-    listener: Option<TcpListener>,
-    address: SocketAddr,
-    /// What the kernel had accepted when the port was closed; closing would have reset them.
-    waiting: Vec<(TcpStream, SocketAddr)>,
-    stopping: CancellationToken,
-}
-
-impl Listener for Port {
-    type Io = TcpStream;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (TcpStream, SocketAddr) {
-        if let Some(listener) = &mut self.listener
-            && let Some((stream, peer)) = self
-                .stopping
-                .run_until_cancelled(Listener::accept(listener))
-                .await
-        {
-            // Progress is many small writes.
-            let _ = stream.set_nodelay(true);
-            return (stream, peer);
-        }
-        if let Some(Ok(listener)) = self.listener.take().map(TcpListener::into_std) {
-            let accepted: Vec<_> = std::iter::from_fn(|| listener.accept().ok()).collect();
-            drop(listener);
-            let adopt = |(stream, peer): (std::net::TcpStream, _)| {
-                Some((
-                    stream
-                        .set_nonblocking(true)
-                        .and_then(|()| TcpStream::from_std(stream))
-                        .ok()?,
-                    peer,
-                ))
-            };
-            self.waiting = accepted.into_iter().filter_map(adopt).collect();
-        }
-        match self.waiting.pop() {
-            Some(connection) => connection,
-            None => std::future::pending().await,
-        }
+        () = connections.accept_for_ever(&listener) => {}
+        () = signals.next() => {}
     }
 
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        Ok(self.address)
+    tracing::info!("stopping: no new connections, and calls in flight are finished");
+    stopping.cancel();
+    for stream in close_port(listener)? {
+        connections.spawn(stream);
     }
-}
-
-/// The whole body, or the status that refuses it.
-pub(crate) async fn read_body(body: Body, max_bytes: usize) -> Result<Bytes, (StatusCode, String)> {
-    let mut is_too_large = body.size_hint().lower() > max_bytes as u64;
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    let read = async {
-        while !is_too_large && let Some(chunk) = chunks.next().await {
-            bytes.extend_from_slice(
-                &chunk
-                    .map_err(|_| (StatusCode::BAD_REQUEST, "The body ended early.".to_owned()))?,
-            );
-            is_too_large = bytes.len() > max_bytes;
-        }
-        Ok(())
+    let drained = async {
+        connections.finish().await;
+        pending_work.await;
     };
-    let too_slow = |_| {
-        (
-            StatusCode::REQUEST_TIMEOUT,
-            "The body took over 30 seconds.".to_owned(),
-        )
-    };
-    tokio::time::timeout(BODY_TIME, read)
-        .await
-        .map_err(too_slow)??;
-    if is_too_large {
-        let _ = tokio::time::timeout(SKIPPING_TIME, async {
-            while let Some(Ok(_)) = chunks.next().await {}
-        })
-        .await;
-        return Err((
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("The body is over the limit of {} MiB.", max_bytes >> 20),
-        ));
+    tokio::select! {
+        () = drained => return Ok(()),
+        () = sleep(DRAIN_TIME) => {}
+        () = signals.second() => {}
     }
-    Ok(bytes.into())
+    let message = "calls were still running at the end, and were stopped";
+    Err(io::Error::new(io::ErrorKind::TimedOut, message))
+}
+
+fn with_health(handler: Handler, stopping: CancellationToken) -> Handler {
+    Arc::new(move |request| {
+        if request.uri().path() != HEALTH_PATH {
+            return handler(request);
+        }
+        let health = if stopping.is_cancelled() {
+            (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
+        } else {
+            (StatusCode::OK, "ok\n")
+        };
+        std::future::ready(health.into_response()).boxed()
+    })
+}
+
+/// Returns the connections that the kernel had already accepted. Closing would have reset them.
+fn close_port(listener: TcpListener) -> io::Result<Vec<TcpStream>> {
+    let listener = listener.into_std()?;
+    let mut queued = Vec::new();
+    for stream in listener.incoming().take(MAX_QUEUED_CONNECTIONS) {
+        let Ok(stream) = stream else { break };
+        stream.set_nonblocking(true)?;
+        queued.push(TcpStream::from_std(stream)?);
+    }
+    Ok(queued)
+}
+
+/// The open connections. Dropping this drops them.
+struct Connections {
+    handler: Handler,
+    open: JoinSet<()>,
+    /// A change asks each open connection to close once it has no request in flight.
+    close: watch::Sender<()>,
+}
+
+impl Connections {
+    async fn accept_for_ever(&mut self, listener: &TcpListener) {
+        let limit = connection::max_connections();
+        loop {
+            while self.open.try_join_next().is_some() {}
+            if self.open.len() >= limit {
+                self.make_room(format!("all {limit} connections are in use"))
+                    .await;
+                continue;
+            }
+            match listener.accept().await {
+                Ok((stream, _)) => self.spawn(stream),
+                Err(error) if is_one_clients_fault(&error) => {}
+                Err(error) => self.make_room(format!("cannot accept: {error}")).await,
+            }
+        }
+    }
+
+    /// Closes silent and idle connections, so that they cannot lock out a caller.
+    async fn make_room(&mut self, reason: String) {
+        tracing::warn!("{reason}; closing the idle connections");
+        self.close.send_replace(());
+        if self.open.is_empty() {
+            sleep(ROOM_TIME).await;
+        } else {
+            let _ = timeout(ROOM_TIME, self.open.join_next()).await;
+        }
+    }
+
+    fn spawn(&mut self, stream: TcpStream) {
+        // Progress is many small writes.
+        let _ = stream.set_nodelay(true);
+        let handler = Arc::clone(&self.handler);
+        let close = self.close.subscribe();
+        self.open.spawn(connection::serve(stream, handler, close));
+    }
+
+    async fn finish(&mut self) {
+        self.close.send_replace(());
+        while self.open.join_next().await.is_some() {}
+    }
+}
+
+fn is_one_clients_fault(error: &io::Error) -> bool {
+    use io::ErrorKind::{ConnectionAborted, ConnectionRefused, ConnectionReset};
+    matches!(
+        error.kind(),
+        ConnectionAborted | ConnectionRefused | ConnectionReset
+    )
 }

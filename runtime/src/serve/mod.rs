@@ -1,8 +1,26 @@
-//! What the servers share: signals, the standard streams, the listener and its limits.
+//! What the servers share: signals, the standard streams, the listener and its limits, and the
+//! end of the process.
 
 #[cfg(any(feature = "http", feature = "webhook"))]
+mod body;
+#[cfg(any(feature = "http", feature = "webhook"))]
+pub(crate) mod connection;
+pub(crate) mod exit;
+#[cfg(any(feature = "http", feature = "webhook"))]
 pub(crate) mod listen;
+#[cfg(all(unix, any(feature = "cli", feature = "mcp")))]
+mod relay;
+#[cfg(any(feature = "mcp", feature = "webhook"))]
 pub(crate) mod signals;
+pub(crate) mod stderr;
 #[cfg(feature = "mcp")]
 pub(crate) mod streams;
+#[cfg(any(feature = "mcp", feature = "webhook"))]
 pub(crate) mod watchdog;
+
+/// In the extensions of an HTTP request that would stay open for ever. It fires when the server
+/// is told to stop.
+#[cfg(feature = "mcp")]
+#[derive(Clone)]
+#[allow(dead_code, reason = "only HTTP makes one")]
+pub(crate) struct Stopping(pub(crate) tokio_util::sync::CancellationToken);

@@ -1,8 +1,4 @@
 //! Takes the standard streams over for a protocol.
-#![expect(
-    unsafe_code,
-    reason = "the standard library cannot redirect the standard streams"
-)]
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -15,57 +11,71 @@ pub(crate) type Output = Box<dyn AsyncWrite + Send + Unpin>;
 /// Takes private copies of stdin and stdout, then points stdin at nothing and stdout at stderr.
 #[cfg(unix)]
 pub(crate) fn claim_standard_streams() -> io::Result<(Input, Output)> {
-    use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+    use std::os::fd::AsFd;
 
     use tokio::net::unix::pipe;
 
-    let copy = |stream: BorrowedFd| stream.try_clone_to_owned().map(File::from);
-    let (input, output, log) = (
-        copy(io::stdin().as_fd())?,
-        copy(io::stdout().as_fd())?,
-        copy(io::stderr().as_fd())?,
-    );
-    for (source, target) in [
-        (&File::open("/dev/null")?, libc::STDIN_FILENO),
-        (&log, libc::STDOUT_FILENO),
-    ] {
-        // SAFETY: `source` is open, and `dup2` leaves the standard descriptor open throughout.
-        if unsafe { libc::dup2(source.as_raw_fd(), target) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-    }
+    use super::relay;
 
-    // Pipes and sockets go on the reactor, which saves two thread switches a message. That makes
-    // them non-blocking, which would break `eprintln!` if stderr were the same stream.
-    let log = log.metadata()?;
-    let pollable = |file: &File| {
-        file.metadata()
-            .ok()
-            .filter(|own| (own.dev(), own.ino()) != (log.dev(), log.ino()))
-            .map(|own| own.file_type())
+    let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    relay::start()?;
+    relay::redirect(libc::STDIN_FILENO, File::open("/dev/null")?.as_fd())?;
+    relay::redirect(libc::STDOUT_FILENO, io::stderr().as_fd())?;
+
+    let input: Input = match Kind::of(&input)? {
+        Kind::Pipe => Box::new(pipe::Receiver::from_file(input)?),
+        Kind::Socket => Box::new(socket(input)?),
+        Kind::Blocking => read_on_a_thread(input),
     };
-    let socket = |file: File| {
-        let socket = std::os::unix::net::UnixStream::from(OwnedFd::from(file));
-        socket
-            .set_nonblocking(true)
-            .and_then(|()| tokio::net::UnixStream::from_std(socket))
-    };
-    let input: Input = match pollable(&input) {
-        Some(kind) if kind.is_fifo() => Box::new(pipe::Receiver::from_file(input)?),
-        Some(kind) if kind.is_socket() => Box::new(socket(input)?),
-        _ => read_on_a_thread(input),
-    };
-    let output: Output = match pollable(&output) {
-        Some(kind) if kind.is_fifo() => Box::new(pipe::Sender::from_file(output)?),
-        Some(kind) if kind.is_socket() => Box::new(socket(output)?),
-        _ => Box::new(tokio::fs::File::from_std(output)),
+    let output: Output = match Kind::of(&output)? {
+        Kind::Pipe => Box::new(pipe::Sender::from_file(output)?),
+        Kind::Socket => Box::new(socket(output)?),
+        Kind::Blocking => Box::new(tokio::fs::File::from_std(output)),
     };
     Ok((input, output))
 }
 
+/// Pipes and sockets go on the reactor, which saves two thread switches a message.
+#[cfg(unix)]
+enum Kind {
+    Pipe,
+    Socket,
+    Blocking,
+}
+
+#[cfg(unix)]
+impl Kind {
+    fn of(stream: &File) -> io::Result<Self> {
+        use std::os::fd::AsFd;
+        use std::os::unix::fs::FileTypeExt;
+
+        // The reactor makes a stream non-blocking, and writes to stderr would then fail.
+        let stderr = super::stderr::original()?;
+        if super::relay::is_same_stream(stream.as_fd(), stderr.as_fd())? {
+            return Ok(Self::Blocking);
+        }
+        Ok(match stream.metadata()?.file_type() {
+            kind if kind.is_fifo() => Self::Pipe,
+            kind if kind.is_socket() => Self::Socket,
+            _ => Self::Blocking,
+        })
+    }
+}
+
+#[cfg(unix)]
+fn socket(stream: File) -> io::Result<tokio::net::UnixStream> {
+    let socket = std::os::unix::net::UnixStream::from(std::os::fd::OwnedFd::from(stream));
+    socket.set_nonblocking(true)?;
+    tokio::net::UnixStream::from_std(socket)
+}
+
 /// Takes private copies of stdin and stdout, then points stdin at nothing and stdout at stderr.
 #[cfg(windows)]
+#[expect(
+    unsafe_code,
+    reason = "the standard library cannot redirect the standard streams"
+)]
 pub(crate) fn claim_standard_streams() -> io::Result<(Input, Output)> {
     use std::os::windows::io::{AsHandle, AsRawHandle, BorrowedHandle, IntoRawHandle};
 
@@ -73,10 +83,8 @@ pub(crate) fn claim_standard_streams() -> io::Result<(Input, Output)> {
     use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};
 
     let copy = |stream: BorrowedHandle| stream.try_clone_to_owned().map(File::from);
-    let (input, output) = (
-        copy(io::stdin().as_handle())?,
-        copy(io::stdout().as_handle())?,
-    );
+    let input = copy(io::stdin().as_handle())?;
+    let output = copy(io::stdout().as_handle())?;
     let swaps = [
         (
             STD_INPUT_HANDLE,
