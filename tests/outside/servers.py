@@ -30,8 +30,9 @@ def running(command, port, **options):
 
 
 @contextlib.contextmanager
-def serving_http(binary):
-    """Yields the process and its port."""
-    port = free_port()
-    with running([BIN / binary, "serve", "--http", f"127.0.0.1:{port}"], port, stderr=subprocess.DEVNULL) as process:
+def serving_http(binary, *flags, env=None, port=None):
+    """Yields the process and its port. `env` is added to this process's environment."""
+    port = port or free_port()
+    command = [BIN / binary, "serve", "--http", f"127.0.0.1:{port}", *flags]
+    with running(command, port, stderr=subprocess.DEVNULL, env={**os.environ, **(env or {})}) as process:
         yield process, port

@@ -44,8 +44,7 @@ pub(crate) async fn serve_router(
     router: Router,
     pending_work: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let stopping = CancellationToken::new();
-    serve_handler(listener, handler_of(router), stopping, pending_work).await
+    serve_handler(listener, handler_of(router), || (), pending_work).await
 }
 
 pub(crate) fn handler_of(router: Router) -> Handler {
@@ -57,7 +56,7 @@ pub(crate) fn handler_of(router: Router) -> Handler {
     })
 }
 
-/// Serves `handler` and `/healthz`. At a stop signal it closes the port, cancels `stopping`, and
+/// Serves `handler` and `/healthz`. At a stop signal it closes the port, calls `on_stop`, and
 /// waits for the open requests and then for `pending_work`.
 ///
 /// # Errors
@@ -65,11 +64,12 @@ pub(crate) fn handler_of(router: Router) -> Handler {
 pub(crate) async fn serve_handler(
     listener: TcpListener,
     handler: Handler,
-    stopping: CancellationToken,
+    on_stop: impl FnOnce(),
     pending_work: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let _watchdog = Watchdog::start();
     let mut signals = Signals::listen()?;
+    let stopping = CancellationToken::new();
     let mut connections = Connections {
         handler: with_health(handler, stopping.clone()),
         open: JoinSet::new(),
@@ -82,6 +82,7 @@ pub(crate) async fn serve_handler(
 
     tracing::info!("stopping: no new connections, and calls in flight are finished");
     stopping.cancel();
+    on_stop();
     for stream in close_port(listener)? {
         connections.spawn(stream);
     }

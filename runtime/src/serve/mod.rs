@@ -17,10 +17,3 @@ pub(crate) mod stderr;
 pub(crate) mod streams;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
 pub(crate) mod watchdog;
-
-/// In the extensions of an HTTP request that would stay open for ever. It fires when the server
-/// is told to stop.
-#[cfg(feature = "mcp")]
-#[derive(Clone)]
-#[allow(dead_code, reason = "only HTTP makes one")]
-pub(crate) struct Stopping(pub(crate) tokio_util::sync::CancellationToken);

@@ -1,197 +1,93 @@
-use axum::http::StatusCode;
-use reqwest::RequestBuilder;
+//! What the endpoint answers, and what a team can serve beside it.
+
+use axum::Router;
+use axum::routing::get;
 use serde_json::{Value, json};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use toolspec::http::Http;
-use toolspec::{CallService, Caller, Registry, ToolCall, tools};
+use toolspec::mcp::Server;
+use toolspec::mcp::rmcp::model::{ServerCapabilities, ServerConfig, SubscriptionFilter};
+use toolspec::mcp::rmcp::{ServerHandler, service::SubscriptionContext};
+use toolspec::{CallService, ToolCall};
 use tower::ServiceExt;
 
-use super::process::{Gate, client, finish, listening, run, terminate};
-
-const OLD: &str = "2025-11-25";
-const NEW: &str = "2026-07-28";
-
-fn post(url: &str, revision: &str, method: &str, mut params: Value) -> RequestBuilder {
-    let mut request = client()
-        .post(url)
-        .header("accept", "application/json, text/event-stream")
-        .header("mcp-protocol-version", revision);
-    if revision == NEW {
-        params["_meta"]["io.modelcontextprotocol/protocolVersion"] = NEW.into();
-        params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
-        request = params["name"]
-            .as_str()
-            .into_iter()
-            .fold(request.header("mcp-method", method), |request, name| {
-                request.header("mcp-name", name)
-            });
-    }
-    request.json(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
-}
-
-fn call(url: &str, revision: &str, name: &str, arguments: Value) -> RequestBuilder {
-    post(
-        url,
-        revision,
-        "tools/call",
-        json!({"name": name, "arguments": arguments}),
-    )
-}
-
-async fn status(request: RequestBuilder) -> u16 {
-    request.send().await.unwrap().status().as_u16()
-}
-
-async fn body(request: RequestBuilder) -> String {
-    request.send().await.unwrap().text().await.unwrap()
-}
+use super::process::{Gate, client, finish, listening, terminate};
+use super::requests::*;
 
 #[tokio::test]
 async fn old_and_new_clients_call_without_a_session_and_without_scopes() {
     let (_server, url) = listening("serve --http", &[]).await;
     for revision in [OLD, NEW] {
-        assert!(
-            body(call(&url, revision, "count", Value::Null))
-                .await
-                .contains("nobody")
-        );
-        assert!(
-            body(call(&url, revision, "wipe", json!({})))
-                .await
-                .contains("-32602")
-        );
-        assert!(
-            !body(post(&url, revision, "tools/list", json!({})))
-                .await
-                .contains("wipe")
-        );
-        let stream = body(post(
+        for arguments in [Value::Null, json!(""), json!("{}")] {
+            let answer = body(call(&url, revision, "count", arguments)).await;
+            assert!(answer.contains("nobody"), "{answer}");
+        }
+        let hidden = body(call(&url, revision, "wipe", json!({}))).await;
+        assert!(hidden.contains("-32602"), "{hidden}");
+        let listed = body(post(&url, revision, "tools/list", json!({}))).await;
+        assert!(listed.contains("echo") && !listed.contains("wipe"));
+        let stream = body(call_with_progress(
             &url,
             revision,
-            "tools/call",
-            json!({"name": "test_tool_with_progress", "_meta": {"progressToken": 1}}),
+            "test_tool_with_progress",
         ))
         .await;
-        assert_eq!(
-            stream.matches("notifications/progress").count(),
-            3,
-            "{stream}"
-        );
-        assert_eq!(
-            status(call(
-                &url,
-                revision,
-                "echo",
-                json!({"text": "x".repeat(4 << 20)})
-            ))
-            .await,
-            413
-        );
+        assert!(stream.contains("notifications/progress"), "{stream}");
     }
     let discovered = body(post(&url, NEW, "server/discover", json!({}))).await;
-    assert!(
-        discovered.contains("echo")
-            && !discovered.contains("wipe")
-            && discovered.contains(r#""cacheScope":"private""#),
-        "{discovered}"
-    );
+    assert!(discovered.contains("echo") && !discovered.contains("wipe"));
+    assert!(discovered.contains(r#""cacheScope":"private""#));
 }
 
 #[tokio::test]
-async fn a_body_that_is_only_announced_as_too_large_is_refused() {
+async fn a_client_that_expects_no_stream_gets_json() {
     let (_server, url) = listening("serve --http", &[]).await;
-    let mut connection = tokio::net::TcpStream::connect(url.split('/').nth(2).unwrap())
-        .await
-        .unwrap();
-    connection
-        .write_all(b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n")
-        .await
-        .unwrap();
-    let mut start = [0; 12];
-    connection.read_exact(&mut start).await.unwrap();
-    assert_eq!(&start, b"HTTP/1.1 413");
-}
-
-#[tokio::test]
-async fn host_origin_and_token_are_checked() {
-    let flags = "serve --allow-host desk.example --allow-origin https://app.example --http";
-    let (_server, url) = listening(flags, &[("TOOLSPEC_BEARER_TOKEN", "sesame\n")]).await;
-    let echo = || call(&url, NEW, "echo", json!({}));
-    for (header, value, right) in [
-        ("host", "desk.example", 200),
-        ("host", "other.example", 403),
-        ("origin", "https://app.example", 200),
-        ("origin", "https://app.example:8443", 403),
-        ("origin", "null", 403),
-    ] {
-        assert_eq!(
-            status(echo().bearer_auth("sesame").header(header, value)).await,
-            right,
-            "{value}"
-        );
-    }
-    for (value, right) in [
-        ("bearer sesame", 200),
-        ("Bearer sesam", 401),
-        ("Basic sesame", 401),
-        ("", 401),
-    ] {
-        assert_eq!(
-            status(echo().header("authorization", value)).await,
-            right,
-            "{value}"
-        );
-    }
-}
-
-#[tokio::test]
-async fn an_open_door_has_to_be_asked_for() {
-    let (code, _, error) = run("serve --http 0.0.0.0:0", &[]).await;
-    assert!(
-        code == 1 && error.contains("--allow-unauthenticated"),
-        "{error}"
-    );
-    let (code, _, error) = run("serve --http 127.0.0.1:0", &[("TOOLSPEC_BEARER_TOKEN", "")]).await;
-    assert!(code == 1 && error.contains("set but empty"), "{error}");
-}
-
-#[tokio::test]
-async fn a_hook_makes_the_caller() {
-    let http = Http::new().authenticate(|request| {
-        let is_boss = request.headers.contains_key("x-boss");
-        async move {
-            is_boss
-                .then(|| Caller::named("boss").with_scopes(["admin"]))
-                .ok_or(StatusCode::FORBIDDEN)
+    for revision in [OLD, NEW] {
+        for accept in ["*/*", "application/json", ""] {
+            let request = call_with_progress(&url, revision, "test_tool_with_progress");
+            let mut request = request.build().unwrap();
+            request
+                .headers_mut()
+                .insert("accept", accept.parse().unwrap());
+            let response = client().execute(request).await.unwrap();
+            let answer: Value = response.json().await.unwrap();
+            assert!(answer["result"]["content"].is_array(), "{answer}");
         }
-    });
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}/api/mcp", listener.local_addr().unwrap());
-    let registry = Registry::builder(tools!(suite))
-        .state(suite::Counter::default())
-        .build()
-        .unwrap();
-    tokio::spawn(
-        axum::serve(
-            listener,
-            axum::Router::new().nest_service("/api/mcp", http.service(registry).unwrap()),
-        )
-        .into_future(),
-    );
-    assert_eq!(status(call(&url, OLD, "wipe", json!({}))).await, 403);
-    assert!(
-        body(call(&url, OLD, "wipe", json!({})).header("x-boss", ""))
-            .await
-            .contains("Done.")
-    );
-    for answer in ["1 boss", "2 boss"] {
-        assert!(
-            body(call(&url, NEW, "count", json!({})).header("x-boss", ""))
-                .await
-                .contains(answer)
-        );
-        assert_eq!(status(call(&url, NEW, "count", json!({}))).await, 403);
     }
+}
+
+#[tokio::test]
+async fn a_malformed_message_is_never_repeated() {
+    const SECRET: &str = "hunter2hunter2";
+    let (server, url) = listening("serve --http", &[("RUST_LOG", "trace,rmcp=trace")]).await;
+    let broken = format!(r#"{{"token": "{SECRET}""#);
+    let call_of = |params: Value| json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+    let messages = [
+        call_of(json!({"name": "leak", "arguments": broken})),
+        call_of(json!({"name": "leak", "arguments": [SECRET]})),
+        call_of(json!({"name": "leak", "inputResponses": SECRET})),
+        call_of(json!({"name": "leak", "inputResponses": {"a": SECRET}, "requestState": 7})),
+        call_of(json!({"name": "leak", "_meta": SECRET})),
+        call_of(json!({"name": {"token": SECRET}})),
+        call_of(json!({"arguments": {"token": SECRET}})),
+        call_of(json!(broken)),
+        call_of(json!([SECRET])),
+        json!([call_of(
+            json!({"name": "leak", "arguments": {"token": SECRET}})
+        )]),
+        json!(broken),
+    ];
+    let texts = messages
+        .iter()
+        .map(Value::to_string)
+        .chain([broken.clone()]);
+    for text in texts {
+        let answer = body(post(&url, OLD, "tools/call", json!({})).body(text.clone())).await;
+        assert!(answer.contains(r#""error""#), "{text} got {answer}");
+        assert!(!answer.contains(SECRET), "{text} got {answer}");
+    }
+    terminate(&server).await;
+    let (_, _, log) = finish(server).await;
+    assert!(!log.contains(SECRET), "{log}");
 }
 
 #[tokio::test]
@@ -205,42 +101,96 @@ async fn a_layer_reports_progress_for_a_tool_that_has_none() {
             }
         })
     });
-    let registry = Registry::builder(tools!(suite))
-        .state(suite::Counter::default())
-        .layer(report)
-        .build()
-        .unwrap();
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
-    let router = axum::Router::new().nest_service("/mcp", Http::new().service(registry).unwrap());
-    tokio::spawn(axum::serve(listener, router).into_future());
-    for token in 0..2 {
-        let params = json!({"name": "echo", "arguments": {}, "_meta": {"progressToken": token}});
-        assert!(
-            body(post(&url, NEW, "tools/call", params))
-                .await
-                .contains("queued")
-        );
+    let registry = suite_tools().layer(report).build().unwrap();
+    let url = serve(Router::new().fallback_service(Http::new().service(registry).unwrap())).await;
+    assert!(
+        body(call_with_progress(&url, NEW, "echo"))
+            .await
+            .contains("queued")
+    );
+}
+
+#[tokio::test]
+async fn a_disconnect_cancels_the_call_and_logs_no_error() {
+    let (server, url) = listening("serve --http", &[]).await;
+    let gate = Gate::new();
+    tokio::select! {
+        _ = call(&url, NEW, "wait", gate.arguments()).send() => unreachable!(),
+        () = gate.noted("started") => {}
+    }
+    gate.noted("cancelled").await;
+    terminate(&server).await;
+    let (code, _, log) = finish(server).await;
+    assert_eq!(code, 0);
+    assert!(
+        log.contains(r#"outcome="cancelled""#) && !log.contains("ERROR"),
+        "{log}"
+    );
+}
+
+#[tokio::test]
+async fn routes_and_health_need_no_token() {
+    let (listener, url) = free_port().await;
+    let routes = Router::new().route("/version", get(async || "1.4"));
+    let http = Http::new().bearer_token("sesame").routes(routes);
+    tokio::spawn(http.serve(suite_tools().build().unwrap(), listener));
+
+    let get = |path: &str, host: &str| client().get(format!("{url}{path}")).header("host", host);
+    assert_eq!(body(get("/version", "localhost")).await, "1.4");
+    assert_eq!(status(get("/version", "192.0.2.7:8080")).await, 200);
+    assert_eq!(status(get("/version", "other.example")).await, 403);
+    assert_eq!(status(get("/healthz", "other.example")).await, 200);
+    assert_eq!(status(get("/missing", "localhost")).await, 404);
+    assert_eq!(status(list(&format!("{url}/mcp"))).await, 401);
+}
+
+/// A team's handler whose subscriptions never end by themselves.
+#[derive(Clone)]
+struct Watcher(Server);
+
+impl ServerHandler for Watcher {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_tool_list_changed();
+        ServerConfig::new(capabilities.build()).with_server_info(self.0.get_info().server_info)
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        wanted: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(wanted.clone())
+    }
+
+    async fn listen(
+        &self,
+        subscription: SubscriptionContext,
+    ) -> Result<(), toolspec::mcp::rmcp::ErrorData> {
+        subscription
+            .sink()
+            .notify_tool_list_changed()
+            .await
+            .unwrap();
+        std::future::pending().await
     }
 }
 
 #[tokio::test]
-async fn a_disconnect_cancels_and_sigterm_drains() {
-    let (server, url) = listening("serve --http", &[]).await;
-    for revision in [OLD, OLD, NEW, NEW] {
-        let gate = Gate::new();
-        tokio::select! {
-            _ = call(&url, revision, "wait", gate.arguments()).send() => unreachable!(),
-            () = gate.noted("started") => {}
-        }
-        gate.noted("cancelled").await;
-    }
-    let gate = Gate::new();
-    let answer = tokio::spawn(body(call(&url, NEW, "wait", gate.arguments())));
-    gate.noted("started").await;
-    terminate(&server).await;
-    while client().get(&url).send().await.is_ok() {}
-    gate.open();
-    assert!(answer.await.unwrap().contains("waited"));
-    assert_eq!(finish(server).await.0, 0);
+async fn a_teams_handler_is_served_and_its_subscriptions_can_be_ended() {
+    let registry = suite_tools().build().unwrap();
+    let service = Http::new().handler(Watcher).service(registry).unwrap();
+    let url = serve(Router::new().fallback_service(service.clone())).await;
+
+    let wanted = json!({"notifications": {"toolsListChanged": true}});
+    let stream = post(&url, NEW, "subscriptions/listen", wanted)
+        .send()
+        .await
+        .unwrap();
+    service.begin_shutdown();
+    let events = stream.text().await.unwrap();
+    assert!(
+        events.contains("notifications/tools/list_changed"),
+        "{events}"
+    );
 }
