@@ -5,7 +5,6 @@ use quote::{quote, quote_spanned};
 use syn::Pat;
 use syn::spanned::Spanned;
 
-use super::parameters;
 use crate::ast::{Argument, Asked, Tool};
 use crate::attr::{Example, Usage};
 use crate::errors::generated_at;
@@ -15,8 +14,9 @@ use crate::valid::questions::names_secret;
 
 pub(super) fn for_the_compiler(tool: &Tool) -> Vec<TokenStream> {
     let mut checks = Vec::new();
-    for argument in &tool.arguments {
-        checks.extend(suits_its_source(argument));
+    let first_row = usize::from(tool.signature.receiver().is_some());
+    for (row, argument) in (first_row..).zip(&tool.arguments) {
+        checks.extend(suits_its_source(row, argument));
         if argument.rules.ask.is_some() {
             let is_secret = probe(argument, quote!(IS_SECRET));
             checks.push(refuse_if(
@@ -26,7 +26,7 @@ pub(super) fn for_the_compiler(tool: &Tool) -> Vec<TokenStream> {
             ));
         }
         for example in &tool.examples {
-            checks.extend(suits_example(argument, example));
+            checks.extend(suits_example(row, argument, example));
         }
     }
     for asked in tool.questions() {
@@ -36,7 +36,7 @@ pub(super) fn for_the_compiler(tool: &Tool) -> Vec<TokenStream> {
 }
 
 /// Only an injected argument can do without a name and a doc, and it cannot have rules.
-fn suits_its_source(argument: &Argument) -> Option<TokenStream> {
+fn suits_its_source(row: usize, argument: &Argument) -> Option<TokenStream> {
     let at = || argument.original.pat.span();
     let if_injected = match &argument.rules {
         rules if rules.flatten => {
@@ -47,12 +47,12 @@ fn suits_its_source(argument: &Argument) -> Option<TokenStream> {
         }
         _ if argument.name.is_some() && argument.is_documented() => return None,
         _ => {
-            let is_injected = is_injected(argument);
+            let is_injected = is_injected(row);
             let message = lacks_name_or_doc(argument);
             return Some(refuse_if(quote!(!#is_injected), at(), &message));
         }
     };
-    Some(refuse_if(is_injected(argument), at(), if_injected))
+    Some(refuse_if(is_injected(row), at(), if_injected))
 }
 
 fn lacks_name_or_doc(argument: &Argument) -> String {
@@ -76,7 +76,7 @@ fn lacks_name_or_doc(argument: &Argument) -> String {
 }
 
 /// An example gives every required argument, and no injected one.
-fn suits_example(argument: &Argument, example: &Example) -> Option<TokenStream> {
+fn suits_example(row: usize, argument: &Argument, example: &Example) -> Option<TokenStream> {
     let rules = &argument.rules;
     let name = argument.name.as_ref()?;
     if rules.flatten || rules.ask.is_some() {
@@ -86,16 +86,12 @@ fn suits_example(argument: &Argument, example: &Example) -> Option<TokenStream> 
         Some(_) if argument.is_documented() => None,
         Some(member) => {
             let message = not_from_the_model(name);
-            Some(refuse_if(
-                is_injected(argument),
-                member.key.span(),
-                &message,
-            ))
+            Some(refuse_if(is_injected(row), member.key.span(), &message))
         }
         None if !argument.is_documented() => None,
         None if rules.default.is_some() || argument.is_spelt("Option") => None,
         None => {
-            let is_injected = is_injected(argument);
+            let is_injected = is_injected(row);
             let is_option = probe(argument, quote!(IS_OPTION));
             let message = format!("this example lacks `{name}`, which is required; add it");
             let at = example.arguments.span();
@@ -130,9 +126,9 @@ fn names_no_secret_type(tool: &Tool, asked: Asked) -> Vec<TokenStream> {
     checks
 }
 
-fn is_injected(argument: &Argument) -> TokenStream {
-    let source = parameters::source(argument, Span::call_site());
-    quote!(#source.is_injected())
+/// This reads the table's row and not the type, so that a type that is no argument is one error.
+fn is_injected(row: usize) -> TokenStream {
+    quote!(__DATA.parameters[#row].source.is_injected())
 }
 
 /// Asks the runtime's `Probe` one of its questions about the argument's type.

@@ -56,7 +56,7 @@ fn doc(lines: &[&Expr], at: Span) -> TokenStream {
 }
 
 /// The only place that puts a bound on an argument's type, so an unusable type is one error.
-pub(super) fn source(argument: &Argument, at: Span) -> TokenStream {
+fn source(argument: &Argument, at: Span) -> TokenStream {
     let ty = &argument.original.ty;
     if argument.rules.nullable {
         quote_spanned!(at=> <#ty as __t::Nullable>::SOURCE)
