@@ -1,69 +1,67 @@
 //! The command line's grammar.
+//!
+//! clap takes the doc comment of a flattened type for the help text of the command around it, so
+//! the types here have plain comments.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum};
 
-#[derive(Parser)]
-#[command(about = "Serves, shows, calls and checks this program's tools.", long_about = None, arg_required_else_help = true)]
-pub(super) struct CommandLine {
-    #[command(subcommand)]
-    pub(super) command: Command,
-    #[command(flatten)]
-    pub(super) filters: Filters,
-}
+use crate::catalog::Selection;
 
-#[derive(Args)]
+// The ids have a prefix because clap shares the value of a global flag with every flag of the same
+// id, and a team's own command line may have a `group` too.
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Filters")]
+#[group(skip)]
 pub(super) struct Filters {
     /// Keep only the tools of these groups
-    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
-    pub(super) group: Vec<String>,
+    #[arg(id = "toolspec_group", long = "group", global = true)]
+    #[arg(value_name = "A,B", value_delimiter = ',')]
+    groups: Vec<String>,
     /// Leave these tools out, as well as those in TOOLSPEC_EXCLUDED_TOOLS
-    #[arg(long, global = true, value_name = "A,B", value_delimiter = ',')]
-    pub(super) exclude: Vec<String>,
+    #[arg(id = "toolspec_exclude", long = "exclude", global = true)]
+    #[arg(value_name = "A,B", value_delimiter = ',')]
+    excluded: Vec<String>,
     /// Describe each tool in one sentence
-    #[arg(long, global = true)]
-    pub(super) compact: bool,
+    #[arg(id = "toolspec_compact", long = "compact", global = true)]
+    compact: bool,
 }
 
-#[derive(Subcommand)]
-pub(super) enum Command {
+impl Filters {
+    /// Narrows the program's own selection.
+    pub(super) fn apply(self, mut selection: Selection) -> Selection {
+        selection = selection.exclude(self.excluded);
+        if !self.groups.is_empty() {
+            selection = selection.groups(self.groups);
+        }
+        if self.compact {
+            selection = selection.compact(true);
+        }
+        selection
+    }
+}
+
+#[derive(Clone, Debug, Subcommand)]
+pub(super) enum Action {
     /// Serve MCP on stdin and stdout, or over HTTP
     #[cfg(feature = "mcp")]
     Serve(Serve),
     /// List the tools, and what they cost in context
-    List {
-        /// Print JSON, for programs
-        #[arg(long)]
-        json: bool,
-    },
+    List(Layout),
     /// Show one tool as a model sees it
     Show {
         /// The tool's name
         name: String,
-        /// Print JSON, for programs
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        layout: Layout,
     },
     /// Call a tool and print the result's text; exit 1 if it is an error
-    Call {
-        /// The tool's name
-        name: String,
-        /// The arguments as a JSON object, or - to read them from standard input
-        #[arg(value_name = "JSON", default_value = "{}")]
-        arguments: String,
-    },
+    Call(super::call::Options),
     /// Print the tools' block for a system prompt
     Prompt,
     /// Print the tool definitions that an API takes, or a page for people
-    Export {
-        #[arg(long)]
-        format: Format,
-        /// Rewrite the schemas for the API's strict mode, where it can express them
-        #[arg(long)]
-        strict: bool,
-    },
+    Export(Export),
     /// Run the lints, and compare the tools with a lock file; exit 1 on any change
     Check(Check),
     /// Serve the Jilingtu platform, or sync its tool list
@@ -72,8 +70,28 @@ pub(super) enum Command {
     Webhook(Webhook),
 }
 
+impl Action {
+    /// Whether it runs until it is told to stop.
+    pub(super) fn is_server(&self) -> bool {
+        match self {
+            #[cfg(feature = "mcp")]
+            Self::Serve(_) => true,
+            #[cfg(feature = "webhook")]
+            Self::Webhook(Webhook::Serve { .. }) => true,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+pub(super) struct Layout {
+    /// Print JSON, for programs
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
 #[cfg(feature = "mcp")]
-#[derive(Args)]
+#[derive(Args, Clone, Debug, Default)]
 pub(super) struct Serve {
     /// Offer three tools (search, describe, call) in place of the whole catalog
     #[arg(long)]
@@ -81,21 +99,22 @@ pub(super) struct Serve {
     /// Serve Streamable HTTP at ADDR/mcp; TOOLSPEC_BEARER_TOKEN, if set, is required of clients
     #[arg(long, value_name = "ADDR", hide = cfg!(not(feature = "http")))]
     pub(super) http: Option<String>,
-    /// Take these Host headers as well as localhost
     #[cfg(feature = "http")]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "http")]
-    pub(super) allow_host: Vec<String>,
-    /// Take requests from web pages of these origins as well as localhost
-    #[cfg(feature = "http")]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "http")]
-    pub(super) allow_origin: Vec<String>,
-    /// Listen beyond loopback without authentication
-    #[cfg(feature = "http")]
-    #[arg(long, requires = "http")]
-    pub(super) allow_unauthenticated: bool,
+    #[command(flatten)]
+    pub(super) http_flags: super::http::HttpFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Args, Clone, Copy, Debug)]
+pub(super) struct Export {
+    /// Whose format to print
+    #[arg(long)]
+    pub(super) format: Format,
+    /// Rewrite the schemas for the API's strict mode, where it can express them
+    #[arg(long)]
+    pub(super) strict: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum Format {
     Mcp,
     Openai,
@@ -106,7 +125,7 @@ pub(super) enum Format {
     Markdown,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Debug)]
 pub(super) struct Check {
     /// The lock file to compare with
     #[arg(long, value_name = "FILE")]
@@ -120,13 +139,12 @@ pub(super) struct Check {
     /// Fail if the definitions take more tokens than this, by the estimate of `list`
     #[arg(long, value_name = "N")]
     pub(super) max_tokens: Option<usize>,
-    /// Print JSON, for programs
-    #[arg(long)]
-    pub(super) json: bool,
+    #[command(flatten)]
+    pub(super) layout: Layout,
 }
 
 #[cfg(feature = "webhook")]
-#[derive(Subcommand)]
+#[derive(Clone, Debug, Subcommand)]
 pub(super) enum Webhook {
     /// Answer signed calls at ADDR/jlt/tools; needs JLT_APP_SECRET
     Serve {
@@ -135,15 +153,5 @@ pub(super) enum Webhook {
         addr: String,
     },
     /// Make the platform's tool list match this program's; needs JLT_BASE_URL and JLT_APP_TOKEN
-    Sync {
-        /// The public URL of `webhook serve`
-        #[arg(long, value_name = "URL")]
-        callback_url: String,
-        /// Delete the tools that were dropped, where the default is to disable them
-        #[arg(long)]
-        prune: bool,
-        /// Only print the plan
-        #[arg(long)]
-        dry_run: bool,
-    },
+    Sync(super::webhook::SyncOptions),
 }

@@ -9,9 +9,10 @@ use serde_json::Value;
 use super::form::{ask_on_the_terminal, has_a_terminal, show_question};
 use super::terminal::print_text;
 use crate::call::{
-    Answer, Call, CallContext, Caller, Outcome, Output, PausedCall, Progress, ToolError,
+    Answer, Call, CallContext, Caller, ErrorKind, Outcome, Output, PausedCall, Progress, ToolError,
 };
 use crate::registry::Registry;
+use crate::serve::exit;
 use crate::text::{one_line, printable};
 
 // A doc comment here would become clap's help text.
@@ -60,6 +61,9 @@ pub(super) async fn run(
             Ok(ExitCode::SUCCESS)
         }
         Err(error) => {
+            if error.kind() == ErrorKind::Timeout {
+                exit::when_stuck(ExitCode::FAILURE);
+            }
             print_text(&error.to_string())?;
             Ok(ExitCode::FAILURE)
         }

@@ -1,26 +1,20 @@
 //! `export`.
 
-use super::args::Format;
+use super::args::{Export, Format};
 use super::terminal::{print_json, print_text, print_warning};
 use crate::catalog::{Catalog, Tool};
 use crate::providers::Api;
 use crate::text::printable;
 
-pub(super) fn run(catalog: &Catalog, format: Format, strict: bool) -> anyhow::Result<()> {
+pub(super) fn run(catalog: &Catalog, Export { format, strict }: Export) -> anyhow::Result<()> {
     let api = match format {
-        Format::Mcp | Format::Markdown if strict => {
-            anyhow::bail!(
-                "--strict is for a model API's format; MCP and Markdown have no strict mode"
-            )
-        }
+        Format::Mcp | Format::Markdown if strict => anyhow::bail!(
+            "--strict is for a model API's format; MCP and Markdown have no strict mode"
+        ),
         Format::Mcp => {
-            return Ok(print_json(
-                &catalog
-                    .tools()
-                    .iter()
-                    .map(Tool::mcp_definition)
-                    .collect::<Vec<_>>(),
-            )?);
+            let definitions: serde_json::Value =
+                catalog.tools().iter().map(Tool::mcp_definition).collect();
+            return Ok(print_json(&definitions)?);
         }
         Format::Markdown => return Ok(print_text(&catalog.markdown())?),
         Format::Openai => Api::OpenAiChat,
@@ -32,12 +26,10 @@ pub(super) fn run(catalog: &Catalog, format: Format, strict: bool) -> anyhow::Re
     if !strict {
         return Ok(print_json(&api.definitions(catalog))?);
     }
-    let strict = api.strict_definitions(catalog);
-    for fallback in &strict.fallbacks {
-        print_warning(&printable(&format!(
-            "`{}` is not strict: {}",
-            fallback.tool, fallback.reason
-        )));
+    let rewritten = api.strict_definitions(catalog);
+    for fallback in &rewritten.fallbacks {
+        let warning = format!("`{}` is not strict: {}", fallback.tool, fallback.reason);
+        print_warning(&printable(&warning));
     }
-    Ok(print_json(&strict.definitions)?)
+    Ok(print_json(&rewritten.definitions)?)
 }

@@ -1,226 +1,77 @@
 //! A ready `main`: the command line around a selection of tools.
 
+mod app;
 mod args;
+mod call;
 mod check;
+mod command;
 mod export;
+mod form;
+#[cfg(feature = "http")]
+mod http;
 mod inspect;
 mod log;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
 mod serve;
 mod terminal;
+#[cfg(feature = "webhook")]
+mod webhook;
 
-use std::io::{self, Read};
+use std::io;
 use std::process::ExitCode;
 
-use anyhow::Context;
-use clap::{CommandFactory, FromArgMatches};
-use futures_util::future::BoxFuture;
-
-use self::args::{Command, CommandLine, Filters};
-use crate::call::{BoxError, Caller};
-use crate::catalog::{Catalog, Selection};
-use crate::registry::{Registry, RegistryBuilder};
+pub use self::app::App;
+use self::args::Action;
+pub use self::command::Command;
+use crate::call::Caller;
+use crate::catalog::Catalog;
+use crate::serve::exit;
 use crate::text::printable;
 
-type StateOpener =
-    Box<dyn FnOnce(RegistryBuilder) -> BoxFuture<'static, anyhow::Result<RegistryBuilder>> + Send>;
-
-/// A program's whole `main`: `serve`, `list`, `show`, `call`, `prompt`, `export`, `check` and `webhook`.
-///
-/// ```no_run
-/// use toolspec::{App, tools};
-///
-/// struct Pool;
-///
-/// async fn connect() -> std::io::Result<Pool> { Ok(Pool) }
-///
-/// #[tokio::main]
-/// async fn main() -> std::process::ExitCode {
-///     App::new(tools!()).state_with(connect).run().await
-/// }
-/// ```
-#[must_use]
-pub struct App {
-    builder: RegistryBuilder,
-    openers: Vec<StateOpener>,
-    #[cfg(feature = "http")]
-    http: crate::mcp::http::Http,
-    #[cfg(feature = "webhook")]
-    webhook: Vec<Box<dyn FnOnce(crate::webhook::Webhook) -> crate::webhook::Webhook + Send>>,
+async fn run(mut app: App, Command { action, filters }: Command) -> ExitCode {
+    let builder = &mut app.unopened.builder;
+    builder.selection = filters.apply(builder.selection.clone());
+    // `call` prints its own result, so a line for the call would be noise.
+    let is_call = matches!(*action, Action::Call(_));
+    let _log = log::start(if is_call { "warn" } else { "info" });
+    let is_server = action.is_server();
+    if is_server {
+        exit::own_process();
+    }
+    let code = execute(app, *action).await.unwrap_or_else(report);
+    if is_server {
+        exit::when_stuck(code);
+    }
+    code
 }
 
-impl App {
-    /// A command line for these tools.
-    pub fn new(selection: Selection) -> Self {
-        Self {
-            builder: Registry::builder(selection),
-            openers: Vec::new(),
-            #[cfg(feature = "http")]
-            http: crate::mcp::http::Http::new(),
-            #[cfg(feature = "webhook")]
-            webhook: Vec::new(),
+async fn execute(app: App, action: Action) -> anyhow::Result<ExitCode> {
+    let catalog = Catalog::new(app.unopened.builder.selection.clone())?;
+    match action {
+        #[cfg(feature = "mcp")]
+        Action::Serve(options) => serve::mcp::run(app, catalog, options).await?,
+        #[cfg(feature = "webhook")]
+        Action::Webhook(command) => serve::webhook::run(app, catalog, command).await?,
+        Action::Export(options) => export::run(&catalog, options)?,
+        Action::Check(options) => check::run(&catalog, &options)?,
+        Action::List(layout) => inspect::list(&catalog, layout)?,
+        Action::Show { name, layout } => {
+            let tool = catalog.find(&Caller::owner(), &name)?;
+            inspect::show(tool, layout)?;
         }
+        Action::Call(options) => return run_call(app, catalog, options).await,
+        Action::Prompt => terminal::print_text(&catalog.prompt())?,
     }
-
-    /// Provides `State<T>`, and the `&self` of a `#[toolset]` on `T`.
-    pub fn state<T: Send + Sync + 'static>(self, state: T) -> Self {
-        self.registry(|builder| builder.state(state))
-    }
-
-    /// As [`Self::state`], from an async closure that runs only for commands that call tools. So
-    /// `list` and `check` work without a database.
-    pub fn state_with<T, E, F>(mut self, open: impl FnOnce() -> F + Send + 'static) -> Self
-    where
-        T: Send + Sync + 'static,
-        E: Into<BoxError>,
-        F: Future<Output = Result<T, E>> + Send,
-    {
-        self.openers.push(Box::new(|builder| {
-            Box::pin(async move {
-                let state = open()
-                    .await
-                    .map_err(|error| anyhow::Error::from_boxed(error.into()));
-                Ok(builder.state(state.with_context(|| {
-                    format!("cannot open the state `{}`", std::any::type_name::<T>())
-                })?))
-            })
-        }));
-        self
-    }
-
-    /// Sets what [`RegistryBuilder`] offers: layers, limits and the keys that clients add.
-    pub fn registry(self, configure: impl FnOnce(RegistryBuilder) -> RegistryBuilder) -> Self {
-        Self {
-            builder: configure(self.builder),
-            ..self
-        }
-    }
-
-    /// Sets who may reach `serve --http`.
-    #[cfg(feature = "http")]
-    pub fn http(
-        self,
-        configure: impl FnOnce(crate::mcp::http::Http) -> crate::mcp::http::Http,
-    ) -> Self {
-        Self {
-            http: configure(self.http),
-            ..self
-        }
-    }
-
-    /// Sets the hooks of `webhook serve`, on top of what the environment says.
-    #[cfg(feature = "webhook")]
-    pub fn webhook(
-        mut self,
-        configure: impl FnOnce(crate::webhook::Webhook) -> crate::webhook::Webhook + Send + 'static,
-    ) -> Self {
-        self.webhook.push(Box::new(configure));
-        self
-    }
-
-    /// Runs the command that the process was started with. Unless the program has set a `tracing`
-    /// subscriber, calls are logged to stderr, as `RUST_LOG` says.
-    // Boxed, so that none of this is compiled again in the user's crate.
-    pub fn run(self) -> BoxFuture<'static, ExitCode> {
-        Box::pin(async {
-            let version = self.builder.selection.version().to_owned();
-            let matches = CommandLine::command().version(version).get_matches();
-            let CommandLine { command, filters } =
-                CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-            let log = log::start(if matches!(command, Command::Call { .. }) {
-                "warn"
-            } else {
-                "info"
-            });
-            let result = self.filtered(filters).execute(command).await;
-            drop(log);
-            result.unwrap_or_else(report)
-        })
-    }
-
-    fn filtered(
-        mut self,
-        Filters {
-            group,
-            exclude,
-            compact,
-        }: Filters,
-    ) -> Self {
-        let mut selection = self.builder.selection.exclude(exclude);
-        if !group.is_empty() {
-            selection = selection.groups(group);
-        }
-        self.builder.selection = if compact {
-            selection.compact(true)
-        } else {
-            selection
-        };
-        self
-    }
-
-    async fn execute(self, command: Command) -> anyhow::Result<ExitCode> {
-        let catalog = Catalog::new(self.builder.selection.clone())?;
-        match command {
-            #[cfg(feature = "mcp")]
-            Command::Serve(options) => serve::mcp(self, catalog, options).await?,
-            #[cfg(feature = "webhook")]
-            Command::Webhook(command) => serve::webhook(self, catalog, command).await?,
-            Command::Export { format, strict } => export::run(&catalog, format, strict)?,
-            Command::Check(options) => check::run(&catalog, &options)?,
-            Command::List { json } => inspect::list(&catalog, json)?,
-            Command::Show { name, json } => {
-                inspect::show(catalog.find(&Caller::owner(), &name)?, json)?
-            }
-            Command::Call { name, arguments } => return self.call(catalog, &name, arguments).await,
-            Command::Prompt => terminal::print_text(&catalog.prompt())?,
-        }
-        Ok(ExitCode::SUCCESS)
-    }
-
-    async fn open(self, catalog: Catalog) -> anyhow::Result<Registry> {
-        let mut builder = self.builder;
-        for open in self.openers {
-            builder = open(builder).await?;
-        }
-        Ok(builder.build_on(catalog)?)
-    }
-
-    async fn call(
-        self,
-        catalog: Catalog,
-        name: &str,
-        arguments: String,
-    ) -> anyhow::Result<ExitCode> {
-        let tool = catalog.find(&Caller::owner(), name)?;
-        let arguments = if arguments == "-" {
-            read_standard_input()?
-        } else {
-            arguments
-        };
-        let result = match tool.signature().parse(&arguments) {
-            Ok(arguments) => self.open(catalog).await?.call(name, arguments).await,
-            Err(error) => Err(error),
-        };
-        terminal::print_text(
-            &result
-                .as_ref()
-                .map_or_else(ToString::to_string, crate::call::Output::text),
-        )?;
-        Ok(ExitCode::from(u8::from(result.is_err())))
-    }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn read_standard_input() -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    io::stdin()
-        .read_to_end(&mut bytes)
-        .context("cannot read standard input")?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    anyhow::ensure!(
-        !is_damaged,
-        "standard input is not UTF-8; save the arguments as UTF-8"
-    );
-    Ok(text.into())
+async fn run_call(app: App, catalog: Catalog, options: call::Options) -> anyhow::Result<ExitCode> {
+    // A misspelt name is reported without opening the state, unless a hook may still add the tool.
+    if !app.unopened.has_start_hooks() {
+        catalog.find(&app.local_caller, &options.name)?;
+    }
+    let registry = app.unopened.open(catalog).await?;
+    call::run(&registry, app.local_caller, options).await
 }
 
 fn report(error: anyhow::Error) -> ExitCode {
@@ -229,12 +80,8 @@ fn report(error: anyhow::Error) -> ExitCode {
     if kind == Some(io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    printable(&format!("{error:#}"))
-        .lines()
-        .for_each(terminal::print_error);
-    if kind == Some(io::ErrorKind::TimedOut) {
-        // A tool that blocks its thread would keep the runtime from ever shutting down.
-        std::process::exit(1);
+    for line in printable(&format!("{error:#}")).lines() {
+        terminal::print_error(line);
     }
     ExitCode::FAILURE
 }

@@ -52,19 +52,33 @@ impl Tool {
     }
 
     fn cost_with(&self, description: &str) -> Cost {
-        Cost::of(
-            &json!({ "name": self.name(), "description": description, "inputSchema": **self.input_schema() })
-                .to_string(),
-        )
+        let definition = json!({
+            "name": self.name(),
+            "description": description,
+            "inputSchema": **self.input_schema(),
+        });
+        Cost::of(&definition.to_string())
     }
 }
 
 impl Catalog {
     /// The cost of all tools, as they are served.
     pub fn cost(&self) -> Cost {
-        self.tools()
-            .iter()
-            .map(|tool| tool.cost_with(tool.description()))
-            .fold(Cost::default(), std::ops::Add::add)
+        let mut total = Cost::default();
+        for tool in self.tools() {
+            total = total + tool.cost_with(tool.description());
+        }
+        total
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn four_ascii_bytes_or_one_other_character_make_a_token() {
+        let cost = Cost::of("hello茶é");
+        assert_eq!((cost.bytes, cost.tokens), (10, 4));
     }
 }

@@ -3,6 +3,7 @@
 mod cost;
 mod markdown;
 mod outline;
+mod rows;
 
 pub use self::cost::Cost;
-pub(crate) use self::outline::ArgumentRow;
+pub(crate) use self::rows::ArgumentRow;

@@ -1,17 +1,19 @@
-//! A tool laid out for people and for other programs.
+//! A tool's settings, laid out for people and for other programs.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::catalog::Tool;
+use crate::text::cut;
 
-/// One argument, or one field inside an argument.
-pub(crate) struct ArgumentRow {
-    pub(crate) path: String,
-    pub(crate) kind: String,
-    /// The strings of an enum.
-    pub(crate) choices: Vec<String>,
-    pub(crate) required: bool,
-    pub(crate) description: String,
+/// How much of an icon's URL is shown to people. A `data:` URL would fill the screen.
+const ICON_CHARACTERS: usize = 200;
+
+/// One of the four hints that a tool has declared.
+struct Hint {
+    #[allow(dead_code, reason = "only the command line exports MCP's definitions")]
+    mcp_key: &'static str,
+    word: &'static str,
+    holds: bool,
 }
 
 impl Tool {
@@ -21,167 +23,94 @@ impl Tool {
         schema.example(&schema.root)
     }
 
-    /// The tool's entry in MCP's `tools/list`.
+    /// The tool's entry in MCP's `tools/list`. The command line can be built without rmcp, so this
+    /// does not go through its types; a test holds the two equal.
     #[cfg(feature = "cli")]
     pub(crate) fn mcp_definition(&self) -> Value {
-        use crate::text::object_of;
+        use serde_json::json;
 
-        let hints = self.hints();
-        let hints = [
-            ("readOnlyHint", hints.read_only),
-            ("destructiveHint", hints.destructive),
-            ("idempotentHint", hints.idempotent),
-            ("openWorldHint", hints.open_world),
-        ];
-        let annotations = object_of(
-            hints
-                .into_iter()
-                .filter_map(|(key, hint)| Some((key.into(), hint?.into()))),
-        );
-        let entries = [
-            ("name", Some(self.name().into())),
-            ("title", self.title().map(Value::from)),
-            ("description", Some(self.description().into())),
-            ("inputSchema", Some(json!(**self.input_schema()))),
-            (
-                "outputSchema",
-                self.output_schema().map(|schema| json!(**schema)),
-            ),
-            (
-                "annotations",
-                (!annotations.is_empty()).then(|| annotations.into()),
-            ),
-        ];
-        object_of(
-            entries
-                .into_iter()
-                .filter_map(|(key, value)| Some((key.into(), value?))),
-        )
-        .into()
+        let mut definition = json!({ "name": self.name() });
+        if let Some(title) = self.title() {
+            definition["title"] = title.into();
+        }
+        definition["description"] = self.description().into();
+        definition["inputSchema"] = Value::Object((**self.input_schema()).clone());
+        if let Some(schema) = self.output_schema() {
+            definition["outputSchema"] = Value::Object((**schema).clone());
+        }
+        for hint in self.declared_hints() {
+            definition["annotations"][hint.mcp_key] = hint.holds.into();
+        }
+        if let Some(icon) = self.icon() {
+            definition["icons"] = json!([{ "src": icon }]);
+        }
+        if let Some(meta) = self.meta() {
+            definition["_meta"] = Value::Object(meta.clone());
+        }
+        definition
     }
 
-    /// Its title, group, hints, scopes and timeout on one line, if it has any.
+    /// Its title, group, hints, scopes, questions and timeout on one line, if it has any.
     pub(crate) fn traits(&self) -> Option<String> {
-        let hints = self.hints();
-        let hints = [
-            ("read-only", hints.read_only),
-            ("destructive", hints.destructive),
-            ("idempotent", hints.idempotent),
-            ("open-world", hints.open_world),
-        ];
-        let mut traits: Vec<String> = self.title().map(String::from).into_iter().collect();
-        traits.extend(self.group().map(|group| format!("group {group}")));
-        traits.extend(hints.into_iter().filter_map(|(word, hint)| {
-            Some(if hint? {
-                word.into()
-            } else {
-                format!("not {word}")
-            })
-        }));
-        traits.extend(self.scopes().map(|scope| format!("needs scope {scope}")));
-        traits.extend(
-            self.timeout()
-                .map(|timeout| format!("timeout {} s", timeout.as_secs())),
-        );
+        let mut traits = Vec::new();
+        if let Some(title) = self.title() {
+            traits.push(title.to_owned());
+        }
+        if let Some(group) = self.group() {
+            traits.push(format!("group {group}"));
+        }
+        for Hint { word, holds, .. } in self.declared_hints() {
+            let negation = if holds { "" } else { "not " };
+            traits.push(format!("{negation}{word}"));
+        }
+        for scope in self.scopes() {
+            traits.push(format!("needs scope {scope}"));
+        }
+        for name in self.asks() {
+            traits.push(format!("asks the user for {name}"));
+        }
+        if self.confirms() {
+            traits.push("asks the user to confirm".into());
+        }
+        if self.is_task() {
+            traits.push("runs as a task".into());
+        }
+        if let Some(timeout) = self.timeout() {
+            traits.push(format!("timeout {} s", timeout.as_secs()));
+        }
         (!traits.is_empty()).then(|| traits.join(", "))
     }
 
-    /// The output schema, flattened.
-    pub(crate) fn result_rows(&self) -> Vec<ArgumentRow> {
-        let mut rows = Vec::new();
-        self.output_schema()
-            .into_iter()
-            .for_each(|schema| add_rows(&json!(**schema), "", &mut rows));
-        rows
-    }
-
-    /// The published schema, flattened. Arguments are in the function's order.
-    pub(crate) fn argument_rows(&self) -> Vec<ArgumentRow> {
-        let mut rows = Vec::new();
-        add_rows(&json!(**self.input_schema()), "", &mut rows);
-        let order: Vec<_> = self
-            .signature()
-            .schema
-            .root
-            .fields()
-            .map(|field| field.name.as_str())
-            .collect();
-        rows.sort_by_key(|row| {
-            order.iter().position(|name| {
-                row.path
-                    .strip_prefix(name)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-            })
-        });
-        rows
-    }
-}
-
-fn add_rows(schema: &Value, path: &str, rows: &mut Vec<ArgumentRow>) {
-    let mut properties: Vec<_> = schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .collect();
-    let place = |name: &str| {
-        schema["required"]
-            .as_array()
-            .and_then(|required| required.iter().position(|other| other == name))
-    };
-    properties.sort_by_key(|(name, _)| place(name).unwrap_or(usize::MAX));
-    for (name, member) in properties {
-        let path = if path.is_empty() {
-            name.clone()
-        } else {
-            format!("{path}.{name}")
-        };
-        // A tag has no doc; its variant has.
-        let description = member["description"].as_str().or(schema["description"]
-            .as_str()
-            .filter(|_| member["enum"].is_array()));
-        rows.push(ArgumentRow {
-            path: path.clone(),
-            kind: kind(member),
-            choices: [&member["enum"], &member["items"]["enum"]]
-                .into_iter()
-                .filter_map(Value::as_array)
-                .flatten()
-                .filter_map(Value::as_str)
-                .map(String::from)
-                .collect(),
-            required: place(name).is_some(),
-            description: description.unwrap_or_default().into(),
-        });
-        add_rows(member, &path, rows);
-    }
-    if let Some(items) = schema.get("items") {
-        add_rows(items, &format!("{path}[]"), rows);
-    }
-    schema["anyOf"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .for_each(|branch| add_rows(branch, path, rows));
-}
-
-fn kind(schema: &Value) -> String {
-    if let Some(choices) = schema["enum"].as_array() {
-        return choices
-            .iter()
-            .map(Value::to_string)
-            .collect::<Vec<_>>()
-            .join(" or ");
-    }
-    if let Some(branches) = schema["anyOf"].as_array() {
-        let mut kinds: Vec<_> = branches.iter().map(kind).collect();
-        kinds.dedup();
-        return kinds.join(" or ");
-    }
-    match schema["type"].as_str() {
-        Some("array") => format!("list of {}", kind(&schema["items"])),
-        Some("object") if schema["additionalProperties"].is_object() => {
-            format!("map to {}", kind(&schema["additionalProperties"]))
+    /// What the definition holds for clients and not for the model, each with a label.
+    pub(crate) fn notes_for_clients(&self) -> Vec<(&'static str, String)> {
+        let mut notes = Vec::new();
+        if let Some(icon) = self.icon() {
+            notes.push(("Icon", cut(icon, ICON_CHARACTERS).into_owned()));
         }
-        name => name.unwrap_or("any value").into(),
+        if let Some(meta) = self.meta() {
+            notes.push(("Meta", Value::Object(meta.clone()).to_string()));
+        }
+        notes
+    }
+
+    fn declared_hints(&self) -> Vec<Hint> {
+        let hints = self.hints();
+        let all = [
+            ("readOnlyHint", "read-only", hints.read_only),
+            ("destructiveHint", "destructive", hints.destructive),
+            ("idempotentHint", "idempotent", hints.idempotent),
+            ("openWorldHint", "open-world", hints.open_world),
+        ];
+        let mut declared = Vec::new();
+        for (mcp_key, word, hint) in all {
+            if let Some(holds) = hint {
+                declared.push(Hint {
+                    mcp_key,
+                    word,
+                    holds,
+                });
+            }
+        }
+        declared
     }
 }
