@@ -154,6 +154,10 @@ impl Catalog {
         (name, version)
     }
 
+    pub(crate) fn scopes(&self) -> &[String] {
+        &self.0.scopes
+    }
+
     /// Whether each tool is described in one sentence.
     pub(crate) fn is_compact(&self) -> bool {
         self.tools().iter().any(|tool| tool.is_compact)

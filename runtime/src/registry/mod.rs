@@ -183,6 +183,11 @@ impl Registry {
         self.0.pipeline.timeout_of(tool)
     }
 
+    /// Every scope that some tool needs, sorted. Tools that are served on demand count too.
+    pub fn scopes(&self) -> Vec<String> {
+        self.behind().catalog().scopes().to_vec()
+    }
+
     /// Whether any tool is a `task`.
     pub fn has_tasks(&self) -> bool {
         self.behind().catalog().tools().iter().any(Tool::is_task)
