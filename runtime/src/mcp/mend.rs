@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use crate::arguments::unwrap_arguments;
 
-/// The error for [`has_unusable_arguments`]. rmcp's own would repeat them, secrets and all.
 pub(crate) const NOT_AN_OBJECT: &str = "The tool did not run: `arguments` must be one whole JSON \
                                         object, with keys and text in double quotes.";
 
@@ -29,6 +28,21 @@ pub(crate) fn mend_arguments(message: &mut Value) -> bool {
 pub(crate) fn has_unusable_arguments(message: &Value) -> bool {
     let arguments = message["params"].get("arguments");
     message["method"] == "tools/call" && arguments.is_some_and(|arguments| !arguments.is_object())
+}
+
+/// Why `message` has to be refused before rmcp sees it, if it has. rmcp's own error would repeat the
+/// value at fault, secrets and all.
+pub(crate) fn fault_in_params(message: &Value) -> Option<&'static str> {
+    if has_unusable_arguments(message) {
+        return Some(NOT_AN_OBJECT);
+    }
+    let params = &message["params"];
+    let objects = [params, &params["arguments"], &params["inputResponses"]];
+    let has_a_scalar = objects
+        .iter()
+        .any(|value| value.is_string() || value.is_number());
+    has_a_scalar
+        .then_some("`params`, its `arguments` and its `inputResponses` must be JSON objects.")
 }
 
 #[cfg(test)]

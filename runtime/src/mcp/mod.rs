@@ -18,7 +18,9 @@ mod tasks;
 
 pub use rmcp;
 
-pub(crate) use self::mend::{NOT_AN_OBJECT, has_unusable_arguments, mend_arguments};
+pub(crate) use self::mend::{
+    NOT_AN_OBJECT, fault_in_params, has_unusable_arguments, mend_arguments,
+};
 pub use self::server::Server;
 use self::server::is_without_handshake;
 pub use self::stdio::{Stdio, serve_stdio};

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::lines::{IdScanner, Line, MAX_MESSAGE_BYTES, is_id};
 use super::quick;
-use crate::mcp::{NOT_AN_OBJECT, has_unusable_arguments, mend_arguments};
+use crate::mcp::{fault_in_params, mend_arguments};
 
 /// The most requests of a batch that are answered one by one.
 const MAX_BATCH: usize = 1024;
@@ -52,10 +52,10 @@ pub(super) fn screen(line: Line) -> Screened {
 
 fn screen_json(mut message: Value) -> Screened {
     mend_arguments(&mut message);
-    if has_unusable_arguments(&message)
+    if let Some(fault) = fault_in_params(&message)
         && let Some(id) = id_of(&message)
     {
-        return Screened::error(Some(id), ErrorCode::INVALID_PARAMS, NOT_AN_OBJECT);
+        return Screened::error(Some(id), ErrorCode::INVALID_PARAMS, fault);
     }
     if let Ok(message) = ClientJsonRpcMessage::deserialize(&message) {
         return Screened::Passed(message);
@@ -153,6 +153,7 @@ mod tests {
         let params = json!({"name": "login", "arguments": r#"{"key": "hunter2""#});
         let line = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
         let messages = screen_all([format!("{line}\n").as_bytes()].into_iter(), 200);
-        assert_eq!(messages[0]["error"]["message"], NOT_AN_OBJECT);
+        assert_eq!(messages[0]["error"]["code"], -32602);
+        assert!(!messages[0].to_string().contains("hunter2"));
     }
 }

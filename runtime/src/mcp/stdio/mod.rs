@@ -44,7 +44,9 @@ pub fn serve_stdio(registry: Registry) -> BoxFuture<'static, io::Result<()>> {
 /// The process's stdin and stdout, taken over for the protocol.
 ///
 /// Every request with an id is answered, whatever is wrong with its line. A message may have
-/// 16 MiB. At the end of input, SIGTERM or Ctrl-C, calls in flight get 30 seconds to finish.
+/// 16 MiB. At the end of input, SIGTERM or Ctrl-C, calls in flight get time to finish, and
+/// serving ends within 30 seconds. In a `main` of your own, tokio then still waits for any
+/// `spawn_blocking` that a tool left behind, until the next signal.
 pub struct Stdio {
     input: streams::Input,
     output: streams::Output,
