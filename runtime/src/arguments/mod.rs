@@ -1,73 +1,63 @@
 //! From the arguments that a model sent to the values that a function takes, or to a refusal.
+//!
+//! [`Signature::bind`] is the way through: `validator` decides, `repair` mends, `misread` makes
+//! sure that serde read what was validated, and `explain` and `refusal` say what was wrong.
 
+mod aliases;
+mod client_keys;
+mod conditions;
+mod examples;
 mod explain;
 mod fault;
-mod judge;
-mod literal;
+mod json_schema;
+mod misread;
 mod refusal;
 mod repair;
+mod salvage;
+mod scalars;
 mod secrets;
+mod serde_fit;
 mod signature;
+mod validator;
 
 use serde_json::Value;
 
-use self::judge::{Judge, MAX_DEPTH, weigh};
+pub(crate) use self::client_keys::ClientKeys;
+use self::fault::Fault;
 pub(crate) use self::signature::Signature;
+use self::validator::{MAX_DEPTH, Validator, weigh};
+use crate::call::wording::{Got, example_json};
 use crate::call::{ErrorKind, ToolError};
-use crate::decode::Path;
-use crate::schema::Validator;
+use crate::decode::{Path, embedded};
+use crate::schema::Schema;
 use crate::table::Erased;
-use crate::text::{JsonObject, to_json};
-
-/// The validator builds an error for every bad item, and takes much stack for every level. Larger
-/// or deeper arguments than these are left to the judge.
-const MAX_WEIGHT_TO_VALIDATE: usize = 20_000;
-const MAX_DEPTH_TO_VALIDATE: usize = 12;
-
-/// Top-level keys that clients add, and that are dropped. A final `*` stands for anything.
-pub(crate) struct ClientKeys(pub(crate) Vec<String>);
-
-impl Default for ClientKeys {
-    fn default() -> Self {
-        Self(
-            ["wait_for_previous", "toolCallId", "_*"]
-                .map(String::from)
-                .into(),
-        )
-    }
-}
-
-impl ClientKeys {
-    fn contains(&self, key: &str) -> bool {
-        self.0.iter().any(|known| {
-            known
-                .strip_suffix('*')
-                .map_or(known == key, |prefix| key.starts_with(prefix))
-        })
-    }
-}
+use crate::text::JsonObject;
 
 impl Signature {
-    /// JSON text as editors save it and models write it: a byte order mark is skipped, and nothing is `{}`.
+    /// JSON text as editors save it and models write it: a byte order mark is skipped, nothing is
+    /// `{}`, and a Python literal is read as one.
     pub(crate) fn parse(&self, text: &str) -> Result<Value, ToolError> {
         let text = text.trim_start_matches('\u{feff}').trim();
-        serde_json::from_str(if text.is_empty() { "{}" } else { text }).map_err(|error| {
-            self.refuse_whole(
-                &format!(" (not valid JSON: {error})"),
-                "one whole object, with keys and text in double quotes",
-            )
+        if text.is_empty() {
+            return Ok(JsonObject::new().into());
+        }
+        serde_json::from_str(text).or_else(|error| {
+            let reason = format!(" (not valid JSON: {error})");
+            let expected = "one whole object, with keys and text in double quotes";
+            embedded(text).ok_or_else(|| self.refuse_whole(&reason, expected))
         })
     }
 
-    fn refuse_whole(&self, reason: &str, expected: &str) -> ToolError {
-        let example = to_json(&self.schema.example(&self.schema.root));
-        refused(format!(
-            "Invalid arguments{reason}. Expected {expected}. Example: {example}"
-        ))
-    }
-
-    /// Repairs [unwrapped](unwrap_arguments) `arguments` in place if they need it, validates them, and
-    /// deserializes them.
+    /// Validates [unwrapped](unwrap_arguments) `arguments`, repairs them in place if they need it,
+    /// and gives the values of the parameters that the model supplies, in order.
+    ///
+    /// For `fn page(rows: u32, filter: Option<String>)`:
+    ///
+    /// | Sent | What happens |
+    /// |---|---|
+    /// | `{"rows": 7}` | it is valid, and is read as `7` and `None` |
+    /// | `{"rows": "7", "_trace": 1}` | the client's key is dropped; repair makes `{"rows": 7}`, which is read |
+    /// | `{"rows": -7}` | repair changes nothing, so the refusal says what to send |
     pub(crate) fn bind(
         &self,
         arguments: &mut Value,
@@ -77,44 +67,29 @@ impl Signature {
         let Value::Object(entries) = arguments else {
             return Err(self.refuse_whole("", &self.schema.expected(root, None)));
         };
-        entries.retain(|key, _| {
-            !client_keys.contains(key) || root.fields().any(|field| field.name == *key)
-        });
-        let shallow = weigh(arguments, MAX_DEPTH_TO_VALIDATE);
-        let weight = shallow
-            .or_else(|| weigh(arguments, MAX_DEPTH))
-            .ok_or_else(|| {
-                self.too_intricate(arguments, &format!("at most {MAX_DEPTH} levels of nesting"))
-            })?;
-        let judge = Judge::new(&self.schema, weight);
-
-        let is_valid = self.is_readable(&judge, arguments) && {
-            let validator = (shallow.is_some() && weight <= MAX_WEIGHT_TO_VALIDATE)
-                .then(|| self.validator.get_or_init(|| Validator::new(&self.schema)));
-            match validator {
-                Some(Some(validator)) => validator.accepts(arguments),
-                _ => judge.accepts(root, arguments),
-            }
+        client_keys.drop_from(entries, root);
+        let Some(weight) = weigh(arguments, MAX_DEPTH) else {
+            let expected = format!("at most {MAX_DEPTH} levels of nesting");
+            return Err(self.refuse_largest(arguments, &expected));
         };
-        if is_valid && let Ok(values) = self.read(arguments) {
+        let validator = Validator::new(&self.schema, weight);
+        if let Some(values) = self.values_of(&validator, arguments) {
             return Ok(values);
         }
 
-        judge.repair(root, arguments, MAX_DEPTH);
-        let is_readable = self.is_readable(&judge, arguments);
-        if is_readable
-            && judge.accepts(root, arguments)
-            && let Ok(values) = self.read(arguments)
-        {
+        validator.refill();
+        validator.repair(root, arguments, MAX_DEPTH);
+        if let Some(values) = self.values_of(&validator, arguments) {
             return Ok(values);
         }
-        match is_readable.then(|| refusal::write(self, &judge, arguments, weight)) {
-            Some(lines) if !lines.is_empty() => Err(refused(lines)),
-            _ => Err(self.too_intricate(
-                arguments,
-                "fewer levels of nesting, as there are too many ways to read this",
-            )),
+
+        if !validator.is_exhausted()
+            && let Some(lines) = refusal::write(self, &validator, arguments, weight)
+        {
+            return Err(refused(lines));
         }
+        let expected = "fewer levels of nesting, as there are too many ways to read this";
+        Err(self.refuse_largest(arguments, expected))
     }
 
     /// Repairs `arguments` in place as [`Self::bind`] does, and keeps no values.
@@ -127,40 +102,48 @@ impl Signature {
         Ok(())
     }
 
-    fn is_readable(&self, judge: &Judge, arguments: &Value) -> bool {
+    /// The values, if the schema and the types both take `arguments` just as they are.
+    fn values_of(&self, validator: &Validator<'_>, arguments: &Value) -> Option<Vec<Erased>> {
+        let root = &self.schema.root;
         if self.backtracks {
-            judge.spend_on_reading(&self.schema.root, arguments);
+            validator.spend_on_reading(root, arguments);
         }
-        !judge.is_exhausted()
+        if !validator.accepts(root, arguments) {
+            return None;
+        }
+        let values = self.read(validator, arguments).ok()?;
+        (!validator.is_exhausted()).then_some(values)
     }
 
-    /// Blames the largest argument.
-    fn too_intricate(&self, arguments: &Value, expected: &str) -> ToolError {
+    fn refuse_whole(&self, reason: &str, expected: &str) -> ToolError {
+        let example = example_json(&self.example_at(&Path::default(), &self.schema.root));
+        refused(format!(
+            "Invalid arguments{reason}. Expected {expected}. Example: {example}"
+        ))
+    }
+
+    /// For arguments that are too intricate to explain, the largest one takes the blame.
+    fn refuse_largest(&self, arguments: &Value, expected: &str) -> ToolError {
         let entries = arguments.as_object().into_iter().flatten();
-        let Some((key, value)) =
-            entries.max_by_key(|(_, value)| weigh(value, MAX_DEPTH - 1).unwrap_or(usize::MAX))
-        else {
+        let weight = |value| weigh(value, MAX_DEPTH - 1).unwrap_or(usize::MAX);
+        let Some((key, _)) = entries.max_by_key(|(_, value)| weight(value)) else {
             return self.refuse_whole("", expected);
         };
         let path = Path::default().key(key);
         let fault = match self.schema.root.fields().find(|field| field.name == *key) {
-            Some(field) => fault::Fault::invalid(
-                &path,
-                (!field.shape.secret).then_some(value),
-                "",
-                expected,
-                self.schema.example(&field.shape),
-            ),
-            None => fault::Fault::unknown(path, expected),
+            Some(field) => {
+                let example = self.example_at(&path, &field.shape);
+                Fault::invalid(path, Got::Withheld, "", expected, example)
+            }
+            None => Fault::unknown(path, expected),
         };
         refused(fault.to_string())
     }
 }
 
 /// Whether `schema`, an input's or a result's, takes `value` as it is.
-pub(crate) fn fits(schema: &crate::schema::Schema, value: &Value) -> bool {
-    weigh(value, MAX_DEPTH)
-        .is_some_and(|weight| Judge::new(schema, weight).accepts(&schema.root, value))
+pub(crate) fn fits(schema: &Schema, value: &Value) -> bool {
+    Validator::fits(schema, &schema.root, value)
 }
 
 /// Null is no arguments, and an object may arrive inside a string.
@@ -168,8 +151,8 @@ pub(crate) fn unwrap_arguments(arguments: &mut Value) {
     match arguments {
         Value::Null => *arguments = JsonObject::new().into(),
         Value::String(text) => {
-            if let Ok(entries) = serde_json::from_str::<JsonObject>(text) {
-                *arguments = entries.into();
+            if let Some(object) = embedded(text).filter(Value::is_object) {
+                *arguments = object;
             }
         }
         _ => {}

@@ -3,12 +3,14 @@
 
 use serde_json::Value;
 
-use super::explain::{self, MAX_FAULTS};
-use super::fault::Fault;
-use super::judge::{Judge, MAX_DEPTH};
-use super::signature::{Misread, Signature};
-use crate::decode::{Path, Step};
-use crate::schema::{Kind, Shape};
+use super::explain::{self, Disclosure, MAX_FAULTS, Report};
+use super::fault::{self, Fault};
+use super::misread::{DecodeError, Misread};
+use super::signature::Signature;
+use super::validator::{MAX_DEPTH, Validator};
+use crate::call::wording::Got;
+use crate::decode::{Blame, Path, Step};
+use crate::schema::Shape;
 use crate::text::{cut, one_line};
 
 /// How many strings inside one value are tried, when serde cannot say which it refused.
@@ -16,86 +18,116 @@ const MAX_SUSPECTS: usize = 8;
 /// Larger arguments get the first fault that a deserializer finds, without a search for more.
 const MAX_WEIGHT_TO_SEARCH: usize = 5000;
 
-pub(super) fn write(
-    signature: &Signature,
-    judge: &Judge,
-    arguments: &Value,
+/// A line for each fault. None if no fault was found within the validator's budget.
+pub(super) fn write<'a>(
+    signature: &'a Signature,
+    validator: &'a Validator<'a>,
+    arguments: &'a Value,
     weight: usize,
-) -> String {
-    judge.refill();
+) -> Option<String> {
+    validator.refill();
     let mut refusal = Refusal {
         signature,
-        judge,
+        validator,
         arguments,
-        faults: explain::faults(judge, arguments),
+        faults: explain::faults(signature, validator, arguments),
         searches: weight <= MAX_WEIGHT_TO_SEARCH,
     };
-    for _ in 0..if refusal.searches { 2 * MAX_FAULTS } else { 2 } {
-        if refusal.faults.len() > MAX_FAULTS || !refusal.rehearse() {
+    let rehearsals = if refusal.searches { 2 * MAX_FAULTS } else { 2 };
+    for _ in 0..rehearsals {
+        if fault::count(&refusal.faults) > MAX_FAULTS || refusal.rehearse() == Progress::Done {
             break;
         }
     }
+
     let mut faults = refusal.faults;
-    if faults.len() > MAX_FAULTS {
-        faults.truncate(MAX_FAULTS);
-        faults[MAX_FAULTS - 1]
-            .finding
-            .push_str(" More faults follow these ten.");
+    if fault::count(&faults) > MAX_FAULTS {
+        while fault::count(&faults) > MAX_FAULTS {
+            faults.pop();
+        }
+        let last = faults.pop()?;
+        faults.push(last.with_note(" More faults follow these ten."));
     }
-    faults
-        .iter()
-        .map(Fault::to_string)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines: Vec<_> = faults.iter().map(Fault::to_string).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 struct Refusal<'a> {
     signature: &'a Signature,
-    judge: &'a Judge<'a>,
+    validator: &'a Validator<'a>,
     arguments: &'a Value,
     faults: Vec<Fault>,
     searches: bool,
 }
 
-impl Refusal<'_> {
-    /// Whether another rehearsal could find more.
-    fn rehearse(&mut self) -> bool {
-        self.judge.refill();
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    /// A fault was found and mended, so another rehearsal could find more.
+    Mended,
+    /// The retry passes, or no example is known that would get it further.
+    Done,
+}
+
+impl<'a> Refusal<'a> {
+    fn rehearse(&mut self) -> Progress {
+        let (signature, validator) = (self.signature, self.validator);
+        validator.refill();
         let mut retry = self.arguments.clone();
-        self.faults.iter().for_each(|fault| fault.apply(&mut retry));
-        self.judge
-            .repair(&self.judge.schema.root, &mut retry, MAX_DEPTH);
-        let (fault, is_mended) = match explain::faults(self.judge, &retry).into_iter().next() {
-            Some(fault) => (fault, true),
-            None => match self.signature.first_misread(&retry) {
-                Some(misread) => self.deserializer_fault(&misread, &mut retry),
-                None => return false,
-            },
-        };
-        self.add(fault, retry);
-        is_mended
+        for fault in &self.faults {
+            fault.apply(&mut retry);
+        }
+        validator.repair(&signature.schema.root, &mut retry, MAX_DEPTH);
+        let mut faults = explain::faults(signature, validator, &retry);
+        let mut progress = Progress::Mended;
+        if faults.is_empty() {
+            // The walk may have ended for lack of steps, and serde has no budget.
+            if validator.is_exhausted() {
+                return Progress::Done;
+            }
+            faults = match signature.read(validator, &retry) {
+                Ok(_) => return Progress::Done,
+                Err(Misread::Refused(error)) => {
+                    let (fault, outcome) = self.deserializer_fault(&error, &mut retry);
+                    progress = outcome;
+                    vec![fault]
+                }
+                Err(misread) => self.misread_faults(&misread, &retry),
+            };
+        }
+        // The later faults may follow from the first, unless they are its further lines.
+        let lines = 1 + faults.iter().skip(1).take_while(|it| it.continues).count();
+        for fault in faults.into_iter().take(lines) {
+            self.add(fault, &mut retry);
+        }
+        progress
     }
 
     /// Where the new fault overlaps an example that was already given, that example is improved.
-    fn add(&mut self, fault: Fault, mut retry: Value) {
-        fault.apply(&mut retry);
+    fn add(&mut self, fault: Fault, retry: &mut Value) {
+        fault.apply(retry);
         let Some(path) = fault.place() else { return };
-        if fault.example.is_none() {
+        if let Some(removed) = &fault.remove {
             // What lies under a key that has to go no longer matters.
-            self.faults
-                .retain(|earlier| !earlier.place().is_some_and(|place| place.is_within(path)));
+            let is_moot = |earlier: &Fault| {
+                earlier
+                    .place()
+                    .is_some_and(|place| place.is_within(removed))
+                    && earlier
+                        .remove
+                        .as_ref()
+                        .is_none_or(|it| it.is_within(removed))
+            };
+            self.faults.retain(|earlier| !is_moot(earlier));
         }
         let mut is_covered = false;
-        for (given, example) in self
-            .faults
-            .iter_mut()
-            .filter_map(|earlier| earlier.example.as_mut())
-        {
-            if given.is_within(path) || path.is_within(given) {
-                if given.is_within(path) {
-                    given.clone_from(path);
-                }
-                *example = given.get(&retry).cloned().unwrap_or_default();
+        for example in self.faults.iter_mut().filter_map(|it| it.example.as_mut()) {
+            if example.path.is_within(path) {
+                example.path.clone_from(path);
+            }
+            if path.is_within(&example.path)
+                && let Some(improved) = example.path.get(retry)
+            {
+                example.value.clone_from(improved);
                 is_covered = true;
             }
         }
@@ -104,115 +136,128 @@ impl Refusal<'_> {
         }
     }
 
-    /// The fault, and whether its example is known to get past the deserializer.
-    fn deserializer_fault(&self, misread: &Misread, retry: &mut Value) -> (Fault, bool) {
-        let schema = self.judge.schema;
-        // serde's own message for an untagged enum names the Rust type and nothing else.
-        let reason = if misread.reason.contains("did not match any variant") {
-            String::new()
-        } else {
-            one_line(&cut(&misread.reason, 160))
+    /// Says what is wrong with the value for the variant or struct that serde reads it as.
+    fn misread_faults(&self, misread: &Misread<'a>, retry: &Value) -> Vec<Fault> {
+        let validator = self.validator;
+        let mut path = misread.path().clone();
+        if let Some(secret) = self.enclosing_secret(&path, retry) {
+            return vec![secret];
+        }
+        let any = Shape::default();
+        let shape = validator.shape_at(&path, retry).unwrap_or(&any);
+        let value = path.get(retry).unwrap_or(&Value::Null);
+        let Misread::OtherVariant { branch, .. } = misread else {
+            let Some(Step::Key(name)) = path.0.pop() else {
+                return Vec::new();
+            };
+            let mut report = Report::new(self.signature, validator, retry, path);
+            report.missing(&name, shape);
+            return report.faults;
         };
-        let top = Path(misread.path.0.iter().take(1).cloned().collect());
-        if let Some(secret) = self.shape_at(&top, retry).filter(|shape| shape.secret) {
+        let mut report = Report::new(self.signature, validator, retry, path);
+        report.value(branch, value);
+        report.faults
+    }
+
+    /// The fault for the outermost secret on the way to `path`, since nothing inside may be named.
+    fn enclosing_secret(&self, path: &Path, retry: &Value) -> Option<Fault> {
+        (1..=path.0.len()).find_map(|length| {
+            let outer = Path(path.0[..length].into());
+            let shape = self.validator.shape_at(&outer, retry)?;
+            let expected = shape
+                .secret
+                .then(|| self.validator.schema.expected(shape, None))?;
+            let example = self.signature.example_at(&outer, shape);
+            Some(Fault::invalid(outer, Got::Secret, "", &expected, example))
+        })
+    }
+
+    fn deserializer_fault(&self, error: &DecodeError, retry: &mut Value) -> (Fault, Progress) {
+        if let Some(secret) = self.enclosing_secret(&error.path, retry) {
+            return (secret, Progress::Done);
+        }
+        // A deserializer's reason may quote any part of the value that it was given.
+        let is_near_secret = self.signature.secret_example_at(&error.path).is_some();
+        let reason = match is_near_secret {
+            true => String::new(),
+            false => one_line(&cut(&error.reason, 160)),
+        };
+        if error.blame == Blame::Key {
+            let expected = match reason.is_empty() {
+                true => "another key, or none".into(),
+                false => format!("another key ({reason})"),
+            };
             return (
-                Fault::invalid(
-                    &top,
-                    None,
-                    "",
-                    &schema.expected(secret, None),
-                    schema.example(secret),
-                ),
-                false,
+                Fault::unknown(error.path.clone(), &expected),
+                Progress::Mended,
             );
         }
-        if misread.is_key {
-            let expected = if reason.is_empty() {
-                "another key, or none".into()
-            } else {
-                format!("another key ({reason})")
-            };
-            return (Fault::unknown(misread.path.clone(), &expected), true);
-        }
-        let mut suspects = Vec::new();
-        if let Some(value) = misread.path.get(retry).filter(|value| !value.is_string()) {
-            collect_strings(value, &misread.path, &mut suspects);
-        }
-        // The root has no name to hang an example on, so there a field stands in for it.
-        let first_field = || {
-            schema
-                .root
-                .fields()
-                .next()
-                .map(|field| Path::default().key(&field.name))
-        };
-        let place = if misread.path.0.is_empty() {
-            first_field().unwrap_or_default()
-        } else {
-            misread.path.clone()
-        };
-        suspects.push(place.clone());
-        let mended = suspects
-            .into_iter()
-            .filter(|_| self.searches)
-            .find_map(|path| Some((self.working_example(&path, misread, retry)?, path)));
-        let is_mended = mended.is_some();
+
+        let suspects = self.suspects(&error.path, retry);
+        let mut searched = suspects.iter().filter(|_| self.searches);
+        let mended =
+            searched.find_map(|path| Some((path, self.working_example(path, error, retry)?)));
+        let path = mended
+            .as_ref()
+            .map_or(&suspects[suspects.len() - 1], |(path, _)| path)
+            .clone();
         let any = Shape::default();
-        let (example, path) = mended.unwrap_or_else(|| {
-            (
-                schema.example(self.shape_at(&place, retry).unwrap_or(&any)),
-                place,
-            )
-        });
-        let (shape, got) = (
-            self.shape_at(&path, retry).unwrap_or(&any),
-            path.get(retry).unwrap_or(&Value::Null),
-        );
+        let shape = self.validator.shape_at(&path, retry).unwrap_or(&any);
+        let (example, progress) = match mended {
+            Some((_, example)) => (example, Progress::Mended),
+            None => (self.signature.example_at(&path, shape), Progress::Done),
+        };
+        let value = path.get(retry).unwrap_or(&Value::Null);
+        let got = Disclosure::new(self.signature, self.arguments).got(&path, shape, value);
+        let reason = if got.shown().is_some() || !self.signature.has_secrets {
+            &reason
+        } else {
+            ""
+        };
+        let expected = self.validator.schema.expected(shape, got.shown());
         (
-            Fault::invalid(
-                &path,
-                Some(got),
-                &reason,
-                &schema.expected(shape, Some(got)),
-                example,
-            ),
-            is_mended,
+            Fault::invalid(path, got, reason, &expected, example),
+            progress,
         )
     }
 
-    fn working_example(&self, path: &Path, misread: &Misread, retry: &mut Value) -> Option<Value> {
-        let shape = self.shape_at(path, retry)?;
-        let original = path.get(retry).cloned();
-        let candidates = self.judge.schema.alternative_examples(shape).into_iter();
-        let found = candidates
-            .filter(|candidate| self.judge.accepts(shape, candidate))
-            .find(|candidate| {
-                path.put(retry, Some(candidate.clone()));
-                self.signature
-                    .first_misread(retry)
-                    .is_none_or(|next| !next.path.is_within(&misread.path))
-            });
-        path.put(retry, original);
-        found
+    /// The places that a deserializer may have refused at `path`, the value as a whole last.
+    fn suspects(&self, path: &Path, retry: &Value) -> Vec<Path> {
+        let mut suspects = Vec::new();
+        if let Some(value) = path.get(retry).filter(|value| !value.is_string()) {
+            collect_strings(value, path, &mut suspects);
+        }
+        // Paths inside a secret would repeat its keys.
+        suspects.retain(|suspect| self.enclosing_secret(&suspect.parent(), retry).is_none());
+        // The root has no name to hang an example on, so there a field stands in for it.
+        let first_field = self.validator.schema.root.fields().next();
+        suspects.push(match first_field {
+            Some(field) if path.is_root() => path.key(&field.name),
+            _ => path.clone(),
+        });
+        suspects
     }
 
-    fn shape_at(&self, path: &Path, arguments: &Value) -> Option<&Shape> {
-        let judge = self.judge;
-        let (mut shape, mut value) = (&judge.schema.root, arguments);
-        for step in &path.0 {
-            shape = judge.schema.resolve(shape);
-            while let Kind::Union(branches) = &shape.kind {
-                shape = judge
-                    .schema
-                    .resolve(judge.likeliest(judge.candidates(branches, value), value)?);
-            }
-            shape = match step {
-                Step::Key(key) => shape.object()?.value(key)?,
-                Step::Index(index) => shape.item(*index)?,
-            };
-            value = step.get(value).unwrap_or(&Value::Null);
-        }
-        Some(shape)
+    /// A value for `path` that gets the call past `error`.
+    fn working_example(
+        &self,
+        path: &Path,
+        error: &DecodeError,
+        retry: &mut Value,
+    ) -> Option<Value> {
+        let validator = self.validator;
+        let shape = validator.shape_at(path, retry)?;
+        let original = retry.clone();
+        let mut candidates = vec![self.signature.example_at(path, shape)];
+        candidates.extend(validator.schema.alternative_examples(shape));
+        candidates.retain(|candidate| validator.accepts(shape, candidate));
+        let working = candidates.into_iter().find(|candidate| {
+            path.set(retry, candidate.clone());
+            let next = self.signature.read(validator, retry).err();
+            next.is_none_or(|next| !next.path().is_within(&error.path))
+        });
+        *retry = original;
+        working
     }
 }
 
@@ -220,15 +265,16 @@ fn collect_strings(value: &Value, path: &Path, found: &mut Vec<Path>) {
     match value {
         _ if found.len() == MAX_SUSPECTS => {}
         Value::String(_) => found.push(path.clone()),
-        Value::Array(items) => items
-            .iter()
-            .take(MAX_SUSPECTS)
-            .enumerate()
-            .for_each(|(index, item)| collect_strings(item, &path.join(Step::Index(index)), found)),
-        Value::Object(entries) => entries
-            .iter()
-            .take(4 * MAX_SUSPECTS)
-            .for_each(|(key, value)| collect_strings(value, &path.key(key), found)),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate().take(MAX_SUSPECTS) {
+                collect_strings(item, &path.join(Step::Index(index)), found);
+            }
+        }
+        Value::Object(entries) => {
+            for (key, value) in entries.iter().take(4 * MAX_SUSPECTS) {
+                collect_strings(value, &path.key(key), found);
+            }
+        }
         _ => {}
     }
 }

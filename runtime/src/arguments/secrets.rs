@@ -5,18 +5,15 @@
 
 use serde_json::Value;
 
-use super::literal::embedded;
 use super::signature::Signature;
+use super::validator::MAX_DEPTH;
 use crate::call::wording::PLACEHOLDER_FOR_SECRET;
-use crate::decode::{Path, Step};
-use crate::schema::{Kind, Schema, Shape};
+use crate::decode::{Path, Step, embedded};
+use crate::schema::{Field, Kind, Schema, Shape};
 use crate::text::{JsonObject, likely_meant};
 
 /// Stands for a value in an audit log.
 const HIDDEN: &str = "<hidden>";
-
-/// The walks below recurse. Arguments that nest deeper than this are refused before a tool runs.
-const MAX_LEVELS: usize = 128;
 
 impl Signature {
     /// Whether any argument is a secret or has one inside.
@@ -29,7 +26,7 @@ impl Signature {
     pub(crate) fn secrets_in(&self, arguments: &Value) -> Vec<String> {
         let mut secrets = Vec::new();
         if self.has_secrets {
-            Position::root(&self.schema).collect(arguments, MAX_LEVELS, &mut secrets);
+            Position::root(&self.schema).collect(arguments, MAX_DEPTH, &mut secrets);
         }
         secrets
     }
@@ -38,7 +35,7 @@ impl Signature {
     /// which may be misspelt secrets.
     pub(crate) fn without_secrets(&self, arguments: &Value) -> Value {
         match arguments {
-            Value::Object(_) => Position::root(&self.schema).masked(arguments, MAX_LEVELS),
+            Value::Object(_) => Position::root(&self.schema).masked(arguments, MAX_DEPTH),
             _ => JsonObject::new().into(),
         }
     }
@@ -46,14 +43,18 @@ impl Signature {
     /// An example for `path`, if that is at, inside or above a secret. The path is a tool author's,
     /// who may have written `api_key` for the argument `apiKey`.
     pub(crate) fn secret_example(&self, path: &str) -> Option<Value> {
+        self.secret_example_at(&Path::parse(path))
+    }
+
+    pub(super) fn secret_example_at(&self, path: &Path) -> Option<Value> {
         let mut position = Position::root(&self.schema);
-        for step in Path::parse(path).0 {
+        for step in &path.0 {
             if position.is_secret() {
                 return Some(PLACEHOLDER_FOR_SECRET.into());
             }
             position = match step {
-                Step::Key(key) => position.member(position.field_meant_by(&key).unwrap_or(&key)),
-                Step::Index(index) => position.item(index),
+                Step::Key(key) => position.member(position.field_meant_by(key).unwrap_or(key)),
+                Step::Index(index) => position.item(*index),
             };
         }
         let shape = position.shape_with_secret()?;
@@ -100,7 +101,7 @@ impl<'a> Position<'a> {
 
     fn field_meant_by(&self, key: &str) -> Option<&'a str> {
         let fields = self.shapes.iter().flat_map(|shape| shape.fields());
-        likely_meant(key, fields.map(|field| field.name.as_str()))
+        likely_meant(key, fields.flat_map(Field::names))
     }
 
     fn member(&self, key: &str) -> Self {
@@ -195,7 +196,8 @@ impl<'a> Position<'a> {
     }
 }
 
-fn collect_all(value: &Value, levels: usize, secrets: &mut Vec<String>) {
+/// The text of each string and number in `value`.
+pub(super) fn collect_all(value: &Value, levels: usize, secrets: &mut Vec<String>) {
     match value {
         Value::Array(items) if levels > 0 => {
             for item in items {

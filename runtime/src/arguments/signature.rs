@@ -1,27 +1,36 @@
 //! A tool's parameters: their exact schema, and how each gets its value.
 
-use std::sync::OnceLock;
-
 use serde_json::Value;
 
-use super::judge::{Judge, MAX_DEPTH, weigh};
-use crate::decode::{Path, Reader, Step};
-use crate::schema::{Field, Generator, Kind, Null, Schema, Shape, Validator};
+use super::aliases::add_serde_aliases;
+use super::validator::Validator;
+use crate::decode::{ReadError, Reader};
+use crate::schema::{Field, Generator, Kind, Null, Schema, Shape};
 use crate::table::{Decode, Erased, Parameter, Rule, Source};
-use crate::text::{echo, object_of};
+use crate::text::{JsonObject, echo};
 
 pub(crate) struct Signature {
     pub(crate) schema: Schema,
-    inputs: Vec<Input>,
-    /// Whether untagged unions nest without bound, so that reading a value may explode.
+    pub(super) receiver: Receiver,
+    /// The author's example calls, which refusals draw on.
+    pub(super) examples: Vec<Value>,
+    /// Whether serde tries the branches of some union in turn.
+    pub(super) has_untagged: bool,
+    /// Whether such unions nest without bound, so that reading a value may explode.
     pub(super) backtracks: bool,
     pub(super) has_secrets: bool,
-    /// Compiled on the first call.
-    pub(super) validator: OnceLock<Option<Validator>>,
+}
+
+/// What takes the arguments once they are valid.
+pub(super) enum Receiver {
+    /// A function's parameters, which serde fills.
+    Typed(Vec<Input>),
+    /// A closure that takes the JSON.
+    Json,
 }
 
 /// A parameter that the model supplies.
-struct Input {
+pub(super) struct Input {
     decode: Decode,
     is_option: bool,
     place: Place,
@@ -38,13 +47,6 @@ enum Place {
     },
 }
 
-/// What a deserializer refused.
-pub(super) struct Misread {
-    pub(super) path: Path,
-    pub(super) reason: String,
-    pub(super) is_key: bool,
-}
-
 impl Signature {
     /// Adds to `faults` what the compiler could not know.
     pub(crate) fn new(
@@ -52,251 +54,234 @@ impl Signature {
         generator: &mut Generator,
         faults: &mut Vec<String>,
     ) -> Self {
-        let mut signature = Self {
-            schema: Schema::with_room_for(parameters.len()),
-            inputs: Vec::with_capacity(parameters.len()),
-            backtracks: false,
-            has_secrets: false,
-            validator: OnceLock::new(),
-        };
+        let mut schema = Schema::without_arguments();
+        let mut inputs = Vec::with_capacity(parameters.len());
         for parameter in parameters {
-            if let Err(fault) = signature.add(parameter, generator) {
-                faults.push(format!("argument `{}`: {fault}", parameter.name));
+            match add_parameter(&mut schema, parameter, generator) {
+                Ok(input) => inputs.extend(input),
+                Err(fault) => faults.push(format!("argument `{}`: {fault}", parameter.name)),
             }
         }
-        let schema = &signature.schema;
-        signature.has_secrets = schema.holds_secret(&schema.root);
-        let has_untagged = |shape: &Shape| {
-            shape
-                .branches()
-                .iter()
-                .filter(|branch| is_untagged_container(schema.resolve(branch)))
-                .count()
-                > 1
-        };
-        signature.backtracks = schema
-            .recursive
-            .values()
-            .any(|shape| shape.any(&mut |shape| has_untagged(shape)));
-        let mut found: Vec<_> = schema
-            .root
-            .fields()
-            .filter_map(|field| {
-                Some(format!(
-                    "argument `{}`: {}",
-                    field.name,
-                    unusable(schema, &field.shape)?
-                ))
-            })
-            .collect();
-        found.dedup();
-        faults.extend(found);
-        signature
+        faults.extend(unusable_arguments(&schema));
+        Self::of(schema, Receiver::Typed(inputs))
     }
 
-    fn add(
-        &mut self,
-        &Parameter {
-            name,
-            doc,
-            source,
-            rules,
-        }: &Parameter,
-        generator: &mut Generator,
-    ) -> Result<(), String> {
-        let &Source::Model { id, schema, decode } = source else {
-            return if rules.is_empty() {
-                Ok(())
-            } else {
-                Err("it is injected, so the model never sees it; remove `#[arg]`".into())
-            };
+    pub(super) fn of(schema: Schema, receiver: Receiver) -> Self {
+        let untagged = |shape: &Shape, counts: fn(&Shape) -> bool| {
+            let branches = shape.branches().iter().map(|branch| schema.resolve(branch));
+            let untagged = branches.filter(|branch| branch.tags().next().is_none());
+            untagged.filter(|branch| counts(branch)).count()
         };
-        let mut shape = generator.input(id, schema, &mut self.schema);
-        let is_option = decode(Reader::Absent).is_ok();
-        let place = if rules.iter().any(|rule| matches!(rule, Rule::Flatten)) {
-            let keys = self.flattened_keys(&shape)?;
-            self.schema.add_flattened(shape, !is_option);
-            Place::Flattened { keys }
+        let mut is_tried_in_turn =
+            |shape: &Shape| shape.branches().len() > 1 && untagged(shape, |_| true) > 0;
+        let mut is_read_twice = |shape: &Shape| untagged(shape, is_container) > 1;
+        let mut recursive = schema.recursive.values();
+        Self {
+            has_untagged: schema.any(&mut is_tried_in_turn),
+            backtracks: recursive.any(|shape| shape.any(&mut is_read_twice)),
+            has_secrets: schema.holds_secret(&schema.root),
+            examples: Vec::new(),
+            schema,
+            receiver,
+        }
+    }
+}
+
+fn is_container(shape: &Shape) -> bool {
+    matches!(
+        shape.kind,
+        Kind::List { .. } | Kind::Union(_) | Kind::Object(_)
+    )
+}
+
+/// Adds the parameter to `schema`. One that is injected is no input.
+fn add_parameter(
+    schema: &mut Schema,
+    parameter: &Parameter,
+    generator: &mut Generator,
+) -> Result<Option<Input>, String> {
+    let Source::Model {
+        id,
+        schema: generate,
+        decode,
+    } = *parameter.source
+    else {
+        if parameter.rules.is_empty() {
+            return Ok(None);
+        }
+        return Err("it is injected, so the model never sees it; remove `#[arg]`".into());
+    };
+    let mut shape = generator.input(id, generate, schema)?;
+    add_serde_aliases(&mut shape, schema, decode);
+    let is_option = decode(Reader::Absent).is_ok();
+    let place = if parameter.rules.iter().any(|it| matches!(it, Rule::Flatten)) {
+        let keys = flattened_keys(schema, &shape)?;
+        if is_option {
+            schema.add_optional_flattened(shape);
         } else {
-            self.check_is_new(name)?;
-            // A type's own default is not the argument's: serde would not apply it here.
-            shape.default = None;
-            let shape = shape.with_rules(doc, rules)?;
-            let refusal = |value| decode(Reader::Value(value)).err();
-            if let Some(error) = shape
-                .default
-                .iter()
-                .chain(&shape.example)
-                .find_map(refusal)
-                .filter(|_| unusable(&self.schema, &shape).is_none() && !shape.secret)
-            {
-                return Err(format!(
-                    "its type refuses the default or the example: {error}"
-                ));
-            }
-            let place = Place::Named {
-                name,
-                default: shape.default.clone(),
-                null_is_absent: is_option && shape.null != Null::Meaningful,
-            };
-            self.schema.add_argument(Field {
-                name: name.into(),
-                required: !is_option && shape.default.is_none(),
-                shape,
-            });
-            place
+            schema.add_flattened(shape);
+        }
+        Place::Flattened { keys }
+    } else {
+        let mut field = named_field(schema, parameter, shape, decode)?;
+        field.required = !is_option && field.shape.default.is_none();
+        let place = Place::Named {
+            name: parameter.name,
+            default: field.shape.default.clone(),
+            null_is_absent: is_option && field.shape.null != Null::Meaningful,
         };
-        self.inputs.push(Input {
-            decode,
-            is_option,
-            place,
-        });
-        Ok(())
-    }
+        schema.add_argument(field);
+        place
+    };
+    Ok(Some(Input {
+        decode,
+        is_option,
+        place,
+    }))
+}
 
-    fn flattened_keys(&self, shape: &Shape) -> Result<Vec<String>, String> {
-        if !shape
-            .branches()
-            .iter()
-            .all(|branch| branch.object().is_some_and(|object| object.rest.is_none()))
-        {
-            return Err(
-                "`flatten` needs a struct with named fields, or a tagged enum of them, and no map inside".into()
-            );
+fn named_field(
+    schema: &Schema,
+    parameter: &Parameter,
+    mut shape: Shape,
+    decode: Decode,
+) -> Result<Field, String> {
+    // A type's own default is not the argument's: serde would not apply it here.
+    shape.default = None;
+    let mut field = Field::new(
+        parameter.name,
+        shape.with_rules(parameter.doc, parameter.rules)?,
+    );
+    for rule in parameter.rules {
+        if let Rule::Alias(alias) = rule {
+            field.aliases.push((*alias).into());
         }
-        for (branch, object) in shape
-            .branches()
-            .iter()
-            .filter_map(|branch| Some((branch, branch.object()?)))
+    }
+    check_is_new(schema, &field)?;
+
+    let shape = &field.shape;
+    for value in shape.default.iter().chain(&shape.example) {
+        // What the schema refuses too is reported in better words, and a reason may quote a secret.
+        if let Err(error) = decode(Reader::Value(value))
+            && unusable(schema, shape).is_none()
+            && !schema.holds_secret(shape)
         {
-            let undocumented: Vec<_> = object
-                .fields
-                .iter()
-                .filter(|field| field.shape.doc.is_empty() && !shape.speaks_for(branch, field))
-                .map(|field| field.name.as_str())
-                .collect();
-            if !undocumented.is_empty() {
-                return Err(format!(
-                    "flattened fields are arguments; give `{}` a doc comment",
-                    undocumented.join("`, `")
-                ));
+            return Err(format!(
+                "its type refuses the default or the example: {error}"
+            ));
+        }
+    }
+    Ok(field)
+}
+
+fn flattened_keys(schema: &Schema, shape: &Shape) -> Result<Vec<String>, String> {
+    let mut keys = Vec::new();
+    for branch in shape.branches() {
+        let Some(object) = branch.object().filter(|object| object.rest.is_none()) else {
+            return Err("`flatten` needs a struct with named fields, or a tagged enum of them, and no map inside".into());
+        };
+        let mut undocumented = Vec::new();
+        for field in &object.fields {
+            check_is_new(schema, field)?;
+            keys.push(field.name.clone());
+            if field.shape.doc.is_empty() && !shape.speaks_for(branch, field) {
+                undocumented.push(field.name.as_str());
             }
         }
-        shape
-            .fields()
-            .map(|field| self.check_is_new(&field.name).map(|()| field.name.clone()))
-            .collect()
-    }
-
-    fn check_is_new(&self, name: &str) -> Result<(), String> {
-        if self.schema.root.fields().any(|field| field.name == name) {
-            Err(format!("two arguments are named `{name}`; rename one"))
-        } else {
-            Ok(())
+        if !undocumented.is_empty() {
+            let names = undocumented.join("`, `");
+            return Err(format!(
+                "flattened fields are arguments; give `{names}` a doc comment"
+            ));
         }
     }
+    Ok(keys)
+}
 
-    /// The values of the parameters that the model supplies, in order.
-    pub(super) fn read(&self, arguments: &Value) -> Result<Vec<Erased>, Misread> {
-        self.inputs
-            .iter()
-            .map(|input| input.read(arguments))
-            .collect()
-    }
-
-    pub(super) fn first_misread(&self, arguments: &Value) -> Option<Misread> {
-        self.read(arguments).err()
-    }
-
-    /// The secret arguments.
-    pub(crate) fn secrets(&self) -> impl Iterator<Item = &Field> {
-        self.schema.root.fields().filter(|field| field.shape.secret)
+fn check_is_new(schema: &Schema, field: &Field) -> Result<(), String> {
+    let is_taken = |name: &&str| schema.root.fields().any(|other| other.is_called(name));
+    match field.names().find(is_taken) {
+        Some(name) => Err(format!("two arguments are named `{name}`; rename one")),
+        None => Ok(()),
     }
 }
 
 impl Input {
-    fn read(&self, arguments: &Value) -> Result<Erased, Misread> {
-        let members: Value;
-        let (value, name) = match &self.place {
+    pub(super) fn read(&self, arguments: &Value) -> Result<Erased, ReadError> {
+        match &self.place {
             Place::Named {
                 name,
                 default,
                 null_is_absent,
-            } => (
-                arguments
-                    .get(name)
-                    .filter(|value| !(*null_is_absent && value.is_null()))
-                    .or(default.as_ref()),
-                Some(*name),
-            ),
+            } => {
+                let given = arguments.get(name);
+                let given = given.filter(|value| !(*null_is_absent && value.is_null()));
+                let reader = given
+                    .or(default.as_ref())
+                    .map_or(Reader::Absent, Reader::of);
+                (self.decode)(reader).map_err(|error| error.under(name))
+            }
             Place::Flattened { keys } => {
-                let given = object_of(
-                    keys.iter()
-                        .filter_map(|key| Some((key.clone(), arguments.get(key)?.clone()))),
-                );
-                let is_absent = self.is_option && given.is_empty();
-                members = given.into();
-                ((!is_absent).then_some(&members), None)
+                let mut given = JsonObject::new();
+                for key in keys {
+                    if let Some(value) = arguments.get(key) {
+                        given.insert(key.clone(), value.clone());
+                    }
+                }
+                if self.is_option && given.is_empty() {
+                    return (self.decode)(Reader::Absent);
+                }
+                (self.decode)(Reader::Value(&given.into()))
             }
-        };
-        (self.decode)(value.map_or(Reader::Absent, Reader::Value)).map_err(|error| {
-            let steps = name
-                .map(|name| Step::Key(name.into()))
-                .into_iter()
-                .chain(error.0.steps.into_iter().rev());
-            Misread {
-                path: Path(steps.collect()),
-                reason: error.0.reason,
-                is_key: error.0.is_key,
-            }
-        })
+        }
     }
 }
 
-fn is_untagged_container(shape: &Shape) -> bool {
-    matches!(shape.kind, Kind::List { .. } | Kind::Union(_))
-        || shape
-            .object()
-            .is_some_and(|object| object.tags().next().is_none())
+/// For each argument that no call could use as its author meant, the first reason.
+pub(super) fn unusable_arguments(schema: &Schema) -> Vec<String> {
+    let mut faults = Vec::new();
+    for field in schema.root.fields() {
+        let Some(reason) = unusable(schema, &field.shape) else {
+            continue;
+        };
+        let fault = format!("argument `{}`: {reason}", field.name);
+        if !faults.contains(&fault) {
+            faults.push(fault);
+        }
+    }
+    faults
 }
 
-/// The first reason why no call could use this argument as its author meant.
 fn unusable(schema: &Schema, argument: &Shape) -> Option<String> {
-    let mut finding = None;
+    let refusal = |option: &str, shape: &Shape, value: &Value| {
+        if Validator::fits(schema, shape, value) {
+            return None;
+        }
+        let expected = schema.expected(shape, Some(value));
+        if schema.holds_secret(argument) {
+            return Some(format!(
+                "its schema refuses the {option}; it takes {expected}"
+            ));
+        }
+        let value = echo(value);
+        Some(format!(
+            "its schema refuses the {option} {value}; it takes {expected}"
+        ))
+    };
+    let mut reason = None;
     argument.any(&mut |shape| {
-        // Formats always compile, and leaving them for the first call keeps start-up quick.
-        let is_hand_written = shape.limits.pattern.is_some() || !shape.limits.other.is_empty();
-        finding = is_hand_written
-            .then(|| shape.limits.keyword_check()?.as_ref().err().cloned())
-            .flatten();
-        finding = finding.take().or_else(|| {
-            shape
-                .limits
-                .is_contradictory()
-                .then(|| "its minimum is above its maximum".into())
-        });
         // A nested default is the type's own business: `#[serde(default)]` beside `min = 1` is common.
         let default = shape
             .default
             .as_ref()
             .filter(|_| std::ptr::eq(shape, argument));
-        for (option, value) in [("default", default), ("example", shape.example.as_ref())] {
-            let Some(value) = value.filter(|_| finding.is_none()) else {
-                continue;
-            };
-            if !Judge::new(schema, weigh(value, MAX_DEPTH).unwrap_or(0)).accepts(shape, value) {
-                let shown = if argument.secret {
-                    String::new()
-                } else {
-                    format!(" {}", echo(value))
-                };
-                finding = Some(format!(
-                    "its schema refuses the {option}{shown}; it takes {}",
-                    schema.expected(shape, Some(value))
-                ));
-            }
-        }
-        finding.is_some()
+        reason = if shape.limits.is_contradictory() {
+            Some("its minimum is above its maximum".into())
+        } else {
+            let of_default = default.and_then(|default| refusal("default", shape, default));
+            of_default.or_else(|| refusal("example", shape, shape.example.as_ref()?))
+        };
+        reason.is_some()
     });
-    finding
+    reason
 }

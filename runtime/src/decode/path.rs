@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::literal::embedded;
 use crate::text::{MAX_ECHO, cut, to_json};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,36 +59,74 @@ impl Path {
         self.0.iter().try_fold(root, |value, step| step.get(value))
     }
 
-    /// Puts a value here, or removes the key that is here.
-    pub(crate) fn put(&self, root: &mut Value, value: Option<Value>) {
-        let Some((last, parents)) = self.0.split_last() else {
-            return;
+    /// Where `target`, which is borrowed from `root`, stands in it.
+    pub(crate) fn of(target: &Value, root: &Value) -> Option<Self> {
+        let within = |member, step: &dyn Fn() -> Step| {
+            let mut path = Self::of(target, member)?;
+            path.0.insert(0, step());
+            Some(path)
         };
-        let parent = parents.iter().try_fold(root, |value, step| match step {
-            Step::Key(key) => opened(value).get_mut(key),
-            Step::Index(index) => opened(value).get_mut(index),
-        });
-        match (parent.map(opened), last, value) {
-            (Some(Value::Object(entries)), Step::Key(key), Some(value)) => {
-                drop(entries.insert(key.clone(), value))
+        match root {
+            _ if std::ptr::eq(root, target) => Some(Self::default()),
+            Value::Array(items) => {
+                let mut items = items.iter().enumerate();
+                items.find_map(|(index, item)| within(item, &|| Step::Index(index)))
             }
-            (Some(Value::Object(entries)), Step::Key(key), None) => drop(entries.remove(key)),
-            (Some(Value::Array(items)), Step::Index(index), Some(value))
-                if *index < items.len() =>
-            {
-                items[*index] = value
+            Value::Object(entries) => {
+                let mut entries = entries.iter();
+                entries.find_map(|(key, value)| within(value, &|| Step::Key(key.clone())))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The path of the list or object that holds this place.
+    pub(crate) fn parent(&self) -> Self {
+        Self(self.0[..self.0.len().saturating_sub(1)].into())
+    }
+
+    /// Puts `value` here, if what holds this place exists.
+    pub(crate) fn set(&self, root: &mut Value, value: Value) {
+        match (self.holder(root), self.0.last()) {
+            (Some(root), None) => *root = value,
+            (Some(Value::Object(entries)), Some(Step::Key(key))) => {
+                entries.insert(key.clone(), value);
+            }
+            (Some(Value::Array(items)), Some(Step::Index(index))) if *index < items.len() => {
+                items[*index] = value;
             }
             _ => {}
         }
+    }
+
+    /// Removes the key that is here.
+    pub(crate) fn remove(&self, root: &mut Value) {
+        if let Some(Value::Object(entries)) = self.holder(root)
+            && let Some(Step::Key(key)) = self.0.last()
+        {
+            entries.remove(key);
+        }
+    }
+
+    fn holder<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
+        let mut holder = root;
+        for step in &self.parent().0 {
+            holder = match step {
+                Step::Key(key) => opened(holder).get_mut(key)?,
+                Step::Index(index) => opened(holder).get_mut(index)?,
+            };
+        }
+        Some(opened(holder))
     }
 }
 
 /// A path may lead into JSON that was sent as a string.
 fn opened(value: &mut Value) -> &mut Value {
-    if let Some(inside) = value
-        .as_str()
-        .and_then(|json| serde_json::from_str(json.trim()).ok())
-    {
+    if let Some(inside) = value.as_str().and_then(embedded) {
         *value = inside;
     }
     value
@@ -104,26 +143,54 @@ impl Step {
 
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
+        if self.is_root() {
             return formatter.write_str("arguments");
         }
-        let is_plain = |key: &str| {
-            !key.is_empty()
-                && key
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
-        };
         for (place, step) in self.0.iter().enumerate() {
-            match step {
-                Step::Index(index) => write!(formatter, "[{index}]")?,
-                Step::Key(key) => match cut(key, MAX_ECHO) {
-                    key if is_plain(&key) => {
-                        write!(formatter, "{}{key}", if place == 0 { "" } else { "." })?
-                    }
-                    key => write!(formatter, "[{}]", to_json(&Value::from(key)))?,
-                },
+            let key = match step {
+                Step::Key(key) => cut(key, MAX_ECHO),
+                Step::Index(index) => {
+                    write!(formatter, "[{index}]")?;
+                    continue;
+                }
+            };
+            if !is_plain(&key) {
+                write!(formatter, "[{}]", to_json(&key.into()))?;
+            } else if place == 0 {
+                formatter.write_str(&key)?;
+            } else {
+                write!(formatter, ".{key}")?;
             }
         }
         Ok(())
+    }
+}
+
+fn is_plain(key: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '$');
+    !key.is_empty() && key.chars().all(is_allowed)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Path;
+
+    #[test]
+    fn a_path_is_read_as_it_is_written() {
+        let root = json!({"a": [0, {"b c": {"d": true}}]});
+        let path = Path::of(&root["a"][1]["b c"]["d"], &root).unwrap();
+        assert_eq!(path.to_string(), r#"a[1]["b c"].d"#);
+        assert_eq!(Path::parse(&path.to_string()), path);
+    }
+
+    #[test]
+    fn a_change_reaches_into_json_in_a_string() {
+        let mut root = json!({"a": r#"{"b": 1}"#});
+        Path::parse("a.c").set(&mut root, json!(2));
+        Path::parse("a.b").remove(&mut root);
+        Path::parse("x.y").set(&mut root, json!(3));
+        assert_eq!(root, json!({"a": {"c": 2}}));
     }
 }

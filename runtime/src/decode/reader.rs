@@ -4,13 +4,17 @@
 //! to a clean call, says faults without serde's vocabulary, and calls one visitor method where
 //! serde_json calls several, so the user's crate has less code to compile for each derived type.
 
-use std::fmt::{self, Display};
+use std::str::FromStr;
 
-use serde::de::{self, DeserializeSeed, Deserializer, Expected, Unexpected, Visitor};
-use serde_json::{Number, Value, map};
+use serde::de::{self, Deserializer, Visitor};
+use serde_json::{Number, Value};
 
-use super::path::Step;
-use crate::text::listed;
+use super::access::{Entries, Items, Variant};
+use super::error::{Blame, ReadError};
+
+/// A string that is read as something that no type takes. Put in a value's place, it shows by the
+/// errors that follow whether and how serde reads that place.
+pub(crate) const UNREADABLE: &str = "\0toolspec: unreadable\0";
 
 #[derive(Clone, Copy)]
 pub enum Reader<'a> {
@@ -18,105 +22,18 @@ pub enum Reader<'a> {
     Absent,
     Value(&'a Value),
     Key(&'a str),
+    /// See [`UNREADABLE`].
+    Unreadable,
 }
-
-#[derive(Debug)]
-pub struct ReadError(pub(crate) Box<Details>);
-
-#[derive(Debug)]
-pub(crate) struct Details {
-    /// Innermost step first.
-    pub(crate) steps: Vec<Step>,
-    pub(crate) reason: String,
-    /// The last step's key is at fault, not its value.
-    pub(crate) is_key: bool,
-}
-
-impl ReadError {
-    fn at(mut self, step: Step) -> Self {
-        self.0.steps.push(step);
-        self
-    }
-
-    fn under(self, key: &str) -> Self {
-        self.at(Step::Key(key.into()))
-    }
-
-    fn at_key(mut self, key: &str) -> Self {
-        self.0.is_key = true;
-        self.under(key)
-    }
-
-    fn new(reason: String) -> Self {
-        Self(Box::new(Details {
-            steps: Vec::new(),
-            reason,
-            is_key: false,
-        }))
-    }
-
-    /// For what the schema says better. Asking a derived visitor would compile two more functions.
-    fn unsaid() -> Self {
-        Self::new(String::new())
-    }
-
-    fn wants(expected: &dyn Expected) -> Self {
-        let expected = expected.to_string();
-        // Derived and primitive visitors name a Rust type, which the schema says in better words.
-        let is_rust = !expected.contains(' ')
-            || ["struct ", "enum ", "tuple ", "variant ", "unit "]
-                .iter()
-                .any(|word| expected.contains(word));
-        Self::new(if is_rust {
-            String::new()
-        } else {
-            format!("it must be {expected}")
-        })
-    }
-}
-
-impl de::Error for ReadError {
-    fn custom<T: Display>(reason: T) -> Self {
-        Self::new(reason.to_string())
-    }
-
-    fn invalid_type(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self::wants(expected)
-    }
-
-    fn invalid_value(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self::wants(expected)
-    }
-
-    fn invalid_length(_: usize, expected: &dyn Expected) -> Self {
-        Self::wants(expected)
-    }
-
-    fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
-        Self::new(format!(
-            "it must be one of: {}",
-            listed(known.iter().map(ToString::to_string))
-        ))
-    }
-
-    fn unknown_field(field: &str, _: &'static [&'static str]) -> Self {
-        Self::unsaid().at_key(field)
-    }
-
-    fn missing_field(field: &'static str) -> Self {
-        Self::new(format!("it lacks {field}"))
-    }
-}
-
-impl Display for ReadError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0.reason)
-    }
-}
-
-impl std::error::Error for ReadError {}
 
 impl<'a> Reader<'a> {
+    pub(crate) fn of(value: &'a Value) -> Self {
+        match value {
+            Value::String(text) if text == UNREADABLE => Self::Unreadable,
+            _ => Self::Value(value),
+        }
+    }
+
     pub(crate) fn is_null(self) -> bool {
         matches!(self, Self::Value(Value::Null))
     }
@@ -125,15 +42,15 @@ impl<'a> Reader<'a> {
         match self {
             Self::Key(text) => Some(text),
             Self::Value(value) => value.as_str(),
-            Self::Absent => None,
+            Self::Absent | Self::Unreadable => None,
         }
     }
 
     fn number(self) -> Option<Number> {
         match self {
-            Self::Key(digits) => digits.parse().ok(),
+            Self::Key(digits) => parse_exactly(digits),
             Self::Value(value) => value.as_number().cloned(),
-            Self::Absent => None,
+            Self::Absent | Self::Unreadable => None,
         }
     }
 
@@ -141,7 +58,7 @@ impl<'a> Reader<'a> {
         match self {
             Self::Key(word) => word.parse().ok(),
             Self::Value(value) => value.as_bool(),
-            Self::Absent => None,
+            Self::Absent | Self::Unreadable => None,
         }
     }
 
@@ -149,38 +66,36 @@ impl<'a> Reader<'a> {
         let Self::Value(Value::Array(items)) = self else {
             return None;
         };
-        Some(Items { items, read: 0 })
+        Some(Items::new(items))
     }
 
     fn entries(self) -> Option<Entries<'a>> {
         let Self::Value(Value::Object(entries)) = self else {
             return None;
         };
-        Some(Entries {
-            entries: entries.iter(),
-            key: "",
-            value: Self::Absent,
-        })
+        Some(Entries::new(entries))
     }
 
     fn variant(self) -> Option<Variant<'a>> {
-        match self {
-            Self::Value(Value::Object(entries)) if entries.len() == 1 => entries
-                .iter()
-                .next()
-                .map(|(name, value)| Variant(name, Self::Value(value))),
-            _ => self.text().map(|name| Variant(name, Self::Absent)),
-        }
+        let (name, content) = match self {
+            Self::Value(Value::Object(entries)) if entries.len() == 1 => {
+                let (name, content) = entries.iter().next()?;
+                (name.as_str(), Self::of(content))
+            }
+            _ => (self.text()?, Self::Absent),
+        };
+        Some(Variant { name, content })
     }
 
-    /// A struct without fields has the same schema as a free-form object, so it is closed here.
-    fn key_of_empty_struct(self, fields: &[&str]) -> Option<ReadError> {
-        let (key, _) = self
-            .entries()
-            .filter(|_| fields.is_empty())?
-            .entries
-            .next()?;
-        Some(de::Error::unknown_field(key, &[]))
+    fn fields(self, names: &'static [&'static str]) -> Result<Entries<'a>, ReadError> {
+        let Self::Value(Value::Object(entries)) = self else {
+            return Err(ReadError::unsaid(Blame::NoStruct(names)));
+        };
+        // A struct without fields has the same schema as a free-form object, so it is closed here.
+        match entries.keys().next() {
+            Some(key) if names.is_empty() => Err(de::Error::unknown_field(key, names)),
+            _ => Ok(Entries::new(entries)),
+        }
     }
 
     fn visit_number<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
@@ -216,13 +131,17 @@ macro_rules! read {
 }
 
 /// A 128-bit integer, from a number or from its digits.
-fn wide<T: std::str::FromStr>(reader: Reader<'_>) -> Option<T> {
-    reader
-        .text()
-        .map(String::from)
-        .or_else(|| Some(reader.number()?.to_string()))?
-        .parse()
-        .ok()
+fn wide<T: FromStr + ToString>(reader: Reader<'_>) -> Option<T> {
+    match reader.text() {
+        Some(digits) => parse_exactly(digits),
+        None => reader.number()?.to_string().parse().ok(),
+    }
+}
+
+/// Only a number's usual spelling, since the keys `"1"` and `"01"` would become one entry.
+fn parse_exactly<T: FromStr + ToString>(digits: &str) -> Option<T> {
+    let number: T = digits.parse().ok()?;
+    (number.to_string() == digits).then_some(number)
 }
 
 impl<'a> Deserializer<'a> for Reader<'a> {
@@ -252,6 +171,8 @@ impl<'a> Deserializer<'a> for Reader<'a> {
             Self::Value(Value::Number(_)) => self.visit_number(visitor),
             Self::Value(Value::Array(_)) => self.deserialize_seq(visitor),
             Self::Value(Value::Object(_)) => self.deserialize_map(visitor),
+            // Bytes that are not UTF-8 survive serde's buffering, and fit no type that JSON can fill.
+            Self::Unreadable => visitor.visit_bytes(&[0xff]),
         }
     }
 
@@ -291,12 +212,9 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, ReadError> {
-        match self.key_of_empty_struct(fields) {
-            Some(error) => Err(error),
-            None => match self.entries() {
-                Some(entries) => visitor.visit_map(entries),
-                None => Err(ReadError::unsaid()),
-            },
+        match self.fields(fields) {
+            Ok(entries) => visitor.visit_map(entries),
+            Err(error) => Err(error),
         }
     }
 
@@ -308,123 +226,18 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     ) -> Result<V::Value, ReadError> {
         match self.variant() {
             Some(variant) => visitor.visit_enum(variant),
-            None => Err(ReadError::unsaid()),
+            None => Err(ReadError::unsaid(Blame::Value)),
         }
     }
 
     fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.text() {
             Some(name) => visitor.visit_str(name),
-            None => Err(ReadError::unsaid()),
+            None => Err(ReadError::unsaid(Blame::Value)),
         }
     }
 
     fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_unit()
-    }
-}
-
-/// `map_err`, without a closure to instantiate for every type.
-macro_rules! or_place {
-    ($result:expr, $error:ident => $placed:expr) => {
-        match $result {
-            Ok(value) => value,
-            Err($error) => return Err($placed),
-        }
-    };
-}
-
-struct Items<'a> {
-    items: &'a [Value],
-    read: usize,
-}
-
-impl<'a> de::SeqAccess<'a> for Items<'a> {
-    type Error = ReadError;
-
-    fn next_element_seed<S: DeserializeSeed<'a>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, ReadError> {
-        let Some(item) = self.items.get(self.read) else {
-            return Ok(None);
-        };
-        self.read += 1;
-        Ok(Some(
-            or_place!(seed.deserialize(Reader::Value(item)), error => error.at(Step::Index(self.read - 1))),
-        ))
-    }
-
-    fn size_hint(&self) -> Option<usize> {
-        Some(self.items.len() - self.read)
-    }
-}
-
-struct Entries<'a> {
-    entries: map::Iter<'a>,
-    key: &'a str,
-    value: Reader<'a>,
-}
-
-impl<'a> de::MapAccess<'a> for Entries<'a> {
-    type Error = ReadError;
-
-    fn next_key_seed<S: DeserializeSeed<'a>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, ReadError> {
-        let Some((key, value)) = self.entries.next() else {
-            return Ok(None);
-        };
-        (self.key, self.value) = (key, Reader::Value(value));
-        Ok(Some(
-            or_place!(seed.deserialize(Reader::Key(key)), error => error.at_key(key)),
-        ))
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
-        Ok(or_place!(seed.deserialize(self.value), error => error.under(self.key)))
-    }
-}
-
-struct Variant<'a>(&'a str, Reader<'a>);
-
-impl<'a> de::EnumAccess<'a> for Variant<'a> {
-    type Error = ReadError;
-    type Variant = Self;
-
-    fn variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<(S::Value, Self), ReadError> {
-        Ok((
-            or_place!(seed.deserialize(Reader::Key(self.0)), error => error),
-            self,
-        ))
-    }
-}
-
-impl<'a> de::VariantAccess<'a> for Variant<'a> {
-    type Error = ReadError;
-
-    fn unit_variant(self) -> Result<(), ReadError> {
-        if matches!(self.1, Reader::Absent) || self.1.is_null() {
-            Ok(())
-        } else {
-            Err(ReadError::wants(&"null").under(self.0))
-        }
-    }
-
-    fn newtype_variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, ReadError> {
-        Ok(or_place!(seed.deserialize(self.1), error => error.under(self.0)))
-    }
-
-    fn tuple_variant<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, ReadError> {
-        Ok(or_place!(self.1.deserialize_seq(visitor), error => error.under(self.0)))
-    }
-
-    fn struct_variant<V: Visitor<'a>>(
-        self,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, ReadError> {
-        Ok(or_place!(self.1.deserialize_struct("", fields, visitor), error => error.under(self.0)))
     }
 }

@@ -13,9 +13,9 @@ pub(crate) fn plain_doc(doc: &str) -> String {
         .filter(|line| !line.is_empty())
         .all(|line| line.trim_start().starts_with('*'));
     if is_starred && lines.first().is_some_and(|first| first.is_empty()) {
-        lines
-            .iter_mut()
-            .for_each(|line| *line = line.trim_start().strip_prefix('*').unwrap_or(line));
+        for line in &mut lines {
+            *line = line.trim_start().strip_prefix('*').unwrap_or(line);
+        }
     }
     let labels: Vec<&str> = lines
         .iter()

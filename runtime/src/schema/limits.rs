@@ -1,13 +1,13 @@
-//! The constraints that judge one value without looking at its members' shapes.
+//! The constraints on one value, beside its kind.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
-use std::sync::OnceLock;
 
-use serde_json::{Number, Value};
+use serde_json::{Number, Value, json};
 
-use super::formats;
-use super::validator::KeywordCheck;
+use super::numbers::{is_multiple, normalized, whole_value};
+use super::pattern::Pattern;
+use super::{Bound, Condition, IntegerType, Shape, formats};
 use crate::text::JsonObject;
 
 /// What the author declared. The range that an integer type implies is in [`IntegerType`].
@@ -21,269 +21,142 @@ pub(crate) struct Limits {
     pub(crate) min_len: Option<u64>,
     pub(crate) max_len: Option<u64>,
     pub(crate) unique: bool,
-    pub(crate) pattern: Option<String>,
+    pub(crate) pattern: Option<Pattern>,
     pub(crate) format: Option<String>,
-    /// Keywords of hand-written schemas, such as `not`. Only the validator understands them.
-    pub(crate) other: JsonObject,
-    keyword_check: Compiled,
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) struct Bound {
-    pub(crate) value: Number,
-    pub(crate) exclusive: bool,
-}
-
-/// The range of a Rust integer type.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct IntegerType {
-    pub(crate) min: i128,
-    pub(crate) max: u128,
-}
-
-/// A copy starts empty, because its limits may yet be changed.
-#[derive(Default)]
-struct Compiled(OnceLock<Box<Result<KeywordCheck, String>>>);
-
-impl Clone for Compiled {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl PartialEq for Compiled {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl IntegerType {
-    pub(crate) fn of(format: Option<&str>) -> Self {
-        let format = format.unwrap_or_default();
-        let bits = match format.trim_start_matches('u').strip_prefix("int") {
-            Some("") => usize::BITS,
-            Some(bits) => bits.parse().unwrap_or(64).clamp(8, 128),
-            None => {
-                return Self {
-                    min: i64::MIN.into(),
-                    max: u64::MAX.into(),
-                };
-            }
-        };
-        if format.starts_with('u') {
-            Self {
-                min: 0,
-                max: u128::MAX >> (128 - bits),
-            }
-        } else {
-            Self {
-                min: i128::MIN >> (128 - bits),
-                max: u128::MAX >> (129 - bits),
-            }
-        }
-    }
-
-    /// A JSON number holds 64 bits, so larger values of this type travel as strings of digits.
-    pub(crate) fn is_wide(self) -> bool {
-        self.max > u64::MAX.into()
-    }
-
-    /// Whether the type's range is small enough to be worth telling a model.
-    pub(crate) fn is_narrow(self) -> bool {
-        self.max <= u16::MAX.into()
-    }
-}
-
-/// An integer as written: `7.0` is none.
-pub(crate) fn integer_of(number: &Number) -> Option<i128> {
-    number
-        .as_i64()
-        .map(i128::from)
-        .or(number.as_u64().map(i128::from))
-}
-
-pub(crate) fn compare_numbers(left: &Number, right: &Number) -> Ordering {
-    match (integer_of(left), integer_of(right)) {
-        (Some(left), Some(right)) => left.cmp(&right),
-        _ => left
-            .as_f64()
-            .partial_cmp(&right.as_f64())
-            .unwrap_or(Ordering::Equal),
-    }
-}
-
-impl Bound {
-    pub(crate) fn inclusive(value: Number) -> Self {
-        Self {
-            value,
-            exclusive: false,
-        }
-    }
-
-    /// Whether `number` is on the `inside` of this bound.
-    fn admits(&self, number: &Number, inside: Ordering) -> bool {
-        let side = compare_numbers(number, &self.value);
-        side == inside || side.is_eq() && !self.exclusive
-    }
-
-    /// The first integer inside, going by `step`.
-    fn first_integer(&self, step: i128) -> i128 {
-        let float = self.value.as_f64().unwrap_or_default();
-        let rounded = if step > 0 {
-            float.ceil()
-        } else {
-            float.floor()
-        };
-        let edge = integer_of(&self.value).unwrap_or(rounded as i128);
-        edge.saturating_add(if self.exclusive && rounded == float {
-            step
-        } else {
-            0
-        })
-    }
-
-    fn tighter(left: Option<Self>, right: Option<Self>, inside: Ordering) -> Option<Self> {
-        match (left, right) {
-            (Some(left), Some(right)) => Some(if left.admits(&right.value, inside) {
-                right
-            } else {
-                left
-            }),
-            (left, right) => left.or(right),
-        }
-    }
+    /// The constraints that have shapes inside, which the validator checks itself.
+    pub(crate) conditions: Vec<Condition>,
+    /// The keywords that `conditions` came from, for refusals and the lock file.
+    pub(crate) written: JsonObject,
 }
 
 impl Limits {
-    /// Both sets of limits at once.
-    pub(crate) fn and(mut self, other: Self) -> Self {
-        self.min = Bound::tighter(self.min, other.min, Ordering::Greater);
-        self.max = Bound::tighter(self.max, other.max, Ordering::Less);
-        self.multiple_of = self.multiple_of.or(other.multiple_of);
+    /// Adds `other`, so that a value has to be within both.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.min = Bound::tighter(self.min.take(), other.min, Ordering::Greater);
+        self.max = Bound::tighter(self.max.take(), other.max, Ordering::Less);
         self.not_zero |= other.not_zero;
         self.min_len = self.min_len.max(other.min_len);
         self.max_len = self.max_len.into_iter().chain(other.max_len).min();
         self.unique |= other.unique;
-        self.format = self.format.or(other.format);
-        match (&self.pattern, other.pattern) {
-            (Some(own), Some(second)) if *own != second => {
-                self.also(serde_json::json!({ "pattern": second }))
-            }
-            (None, pattern) => self.pattern = pattern,
-            _ => {}
+        self.conditions.extend(other.conditions);
+
+        let second = Self {
+            multiple_of: keep_first(&mut self.multiple_of, other.multiple_of),
+            pattern: keep_first(&mut self.pattern, other.pattern),
+            format: keep_first(&mut self.format, other.format),
+            ..Self::default()
+        };
+        if let Some(pattern) = &second.pattern {
+            self.note(json!({ "pattern": pattern.source() }));
         }
-        if !other.other.is_empty() {
-            self.also(other.other.into());
+        if let Some(step) = &second.multiple_of {
+            self.note(json!({ "multipleOf": step }));
         }
-        self.keyword_check = Compiled::default();
-        self
+        if second != Self::default() {
+            self.conditions.push(Condition::also(second.into()));
+        }
+
+        if self.written.is_empty() {
+            self.written = other.written;
+        } else if !other.written.is_empty() {
+            self.note(other.written.into());
+        }
     }
 
-    fn also(&mut self, schema: Value) {
-        if let Value::Array(all) = self
-            .other
-            .entry("allOf")
-            .or_insert_with(|| Value::Array(Vec::new()))
-        {
+    fn note(&mut self, schema: Value) {
+        if let Value::Array(all) = self.written.entry("allOf").or_insert_with(|| json!([])) {
             all.push(schema);
         }
     }
 
     /// The lowest and highest integer allowed. The top half of `u128` counts as `i128::MAX`.
     pub(crate) fn integer_range(&self, ty: IntegerType) -> (i128, i128) {
-        let top = i128::try_from(ty.max).unwrap_or(i128::MAX);
-        let min = self
-            .min
-            .as_ref()
-            .map_or(ty.min, |min| min.first_integer(1).max(ty.min));
-        let max = self
-            .max
-            .as_ref()
-            .map_or(top, |max| max.first_integer(-1).min(top));
+        let mut min = ty.min;
+        let mut max = i128::try_from(ty.max).unwrap_or(i128::MAX);
+        if let Some(bound) = &self.min {
+            min = min.max(bound.first_integer(Ordering::Greater));
+        }
+        if let Some(bound) = &self.max {
+            max = max.min(bound.first_integer(Ordering::Less));
+        }
         (min, max)
     }
 
     pub(crate) fn admit_integer(&self, integer: i128, ty: IntegerType) -> bool {
         let (min, max) = self.integer_range(ty);
+        let is_on_step = |step: &Number| match whole_value(step) {
+            Some(step) => integer.checked_rem(step) == Some(0),
+            None => Number::from_f64(integer as f64).is_some_and(|float| is_multiple(&float, step)),
+        };
         (min..=max).contains(&integer)
             && !(self.not_zero && integer == 0)
-            && self
-                .multiple_of
-                .as_ref()
-                .is_none_or(|step| match integer_of(step) {
-                    Some(step) => integer.checked_rem(step) == Some(0),
-                    None => is_multiple(integer as f64, step),
-                })
+            && self.multiple_of.as_ref().is_none_or(is_on_step)
     }
 
     pub(crate) fn is_contradictory(&self) -> bool {
-        self.min
-            .as_ref()
-            .zip(self.max.as_ref())
-            .is_some_and(|(min, max)| !max.admits(&min.value, Ordering::Less))
-            || self
-                .min_len
-                .zip(self.max_len)
-                .is_some_and(|(min, max)| min > max)
+        let bounds = self.min.as_ref().zip(self.max.as_ref());
+        let lengths = self.min_len.zip(self.max_len);
+        bounds.is_some_and(|(min, max)| !max.admits(&min.value, Ordering::Less))
+            || lengths.is_some_and(|(min, max)| min > max)
     }
 
     pub(crate) fn admit_length(&self, length: usize) -> bool {
         (self.min_len.unwrap_or(0)..=self.max_len.unwrap_or(u64::MAX)).contains(&(length as u64))
     }
 
+    /// Whether `value` is within the limits that apply to its JSON type, `conditions` apart.
     pub(crate) fn admit(&self, value: &Value) -> bool {
-        let is_within = match value {
-            Value::Number(number) => {
-                let float = number.as_f64().unwrap_or_default();
-                self.min
-                    .as_ref()
-                    .is_none_or(|min| min.admits(number, Ordering::Greater))
-                    && self
-                        .max
-                        .as_ref()
-                        .is_none_or(|max| max.admits(number, Ordering::Less))
-                    && !(self.not_zero && float == 0.0)
-                    && self
-                        .multiple_of
-                        .as_ref()
-                        .is_none_or(|step| is_multiple(float, step))
-            }
-            Value::String(text) => {
-                self.min_len.or(self.max_len).is_none() || self.admit_length(text.chars().count())
-            }
+        match value {
+            Value::Number(number) => self.admit_number(number),
+            Value::String(text) => self.admit_text(text),
             Value::Array(items) => {
                 self.admit_length(items.len()) && !(self.unique && has_duplicates(items))
             }
             Value::Object(entries) => self.admit_length(entries.len()),
             Value::Null | Value::Bool(_) => true,
-        };
-        is_within
-            && self
-                .keyword_check()
-                .is_none_or(|check| check.as_ref().is_ok_and(|check| check.admits(value)))
+        }
     }
 
-    /// The validator's check of the pattern, the format and `other`, if there is one of those.
-    pub(crate) fn keyword_check(&self) -> Option<&Result<KeywordCheck, String>> {
-        let is_needed = self.pattern.is_some()
-            || self.format.as_deref().is_some_and(formats::is_checked)
-            || !self.other.is_empty();
-        is_needed.then(|| {
-            &**self
-                .keyword_check
-                .0
-                .get_or_init(|| Box::new(KeywordCheck::new(self)))
-        })
+    fn admit_number(&self, number: &Number) -> bool {
+        let is_above = |min: &Bound| min.admits(number, Ordering::Greater);
+        let is_below = |max: &Bound| max.admits(number, Ordering::Less);
+        let is_on_step = |step| is_multiple(number, step);
+        self.min.as_ref().is_none_or(is_above)
+            && self.max.as_ref().is_none_or(is_below)
+            && !(self.not_zero && number.as_f64() == Some(0.0))
+            && self.multiple_of.as_ref().is_none_or(is_on_step)
+    }
+
+    pub(crate) fn admit_text(&self, text: &str) -> bool {
+        let has_length = self.min_len.or(self.max_len).is_some();
+        let format = self.format.as_deref().and_then(formats::find);
+        let pattern = self.pattern.as_ref();
+        (!has_length || self.admit_length(text.chars().count()))
+            && format.is_none_or(|format| (format.admits)(text))
+            && pattern.is_none_or(|pattern| pattern.is_match(text))
     }
 }
 
-/// With room for the error of binary fractions: 0.3 is a multiple of 0.1.
-fn is_multiple(number: f64, step: &Number) -> bool {
-    let steps = number / step.as_f64().unwrap_or(1.0);
-    (steps - steps.round()).abs() <= steps.abs() * 4.0 * f64::EPSILON
+/// The values of any type that are within the limits.
+impl From<Limits> for Shape {
+    fn from(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+}
+
+/// Puts `new` into an empty `slot`. If the slot holds something else, `new` comes back.
+fn keep_first<T: PartialEq>(slot: &mut Option<T>, new: Option<T>) -> Option<T> {
+    if slot.is_none() {
+        *slot = new;
+        return None;
+    }
+    new.filter(|new| slot.as_ref() != Some(new))
 }
 
 fn has_duplicates(items: &[Value]) -> bool {
     let mut seen = HashSet::with_capacity(items.len());
-    !items.iter().all(|item| seen.insert(item))
+    !items.iter().all(|item| seen.insert(normalized(item)))
 }

@@ -1,125 +1,189 @@
 //! The union and the intersection of shapes. With these, `allOf` and flattening disappear, and every
 //! object knows all its keys, so that it can be closed.
 
-use super::{Field, IntegerType, Kind, Limits, Null, Object, Shape};
+use std::mem::take;
+
+use serde_json::Value;
+
+use super::numbers::whole_value;
+use super::{
+    Condition, Constant, ExtraKeys, IntegerType, Kind, Limits, Map, Null, Object, Shape,
+    is_same_value,
+};
 
 /// The values that any of `branches` takes.
-pub(super) fn either(branches: Vec<Shape>) -> Shape {
+pub(super) fn union(mut branches: Vec<Shape>) -> Shape {
     let mut null = Null::Refused;
-    let mut kept: Vec<Shape> = Vec::new();
-    let is_single = branches
-        .iter()
-        .filter(|branch| branch.kind != Kind::Nothing)
-        .count()
-        == 1;
-    for mut branch in branches {
-        null = null.max(std::mem::take(&mut branch.null));
-        match branch.kind {
-            Kind::Nothing => {}
-            Kind::Union(inner) if !is_single => {
-                for mut member in inner {
-                    member.doc = if member.doc.is_empty() {
-                        branch.doc.clone()
-                    } else {
-                        member.doc
-                    };
-                    member.secret |= branch.secret;
-                    add_branch(&mut kept, member);
-                }
-            }
-            _ if is_single && !matches!(branch.kind, Kind::Choice(_)) => kept.push(branch),
-            _ => add_branch(&mut kept, branch),
+    for branch in &mut branches {
+        null = null.max(take(&mut branch.null));
+    }
+    branches.retain(|branch| branch.kind != Kind::Nothing);
+    let is_plain_option = branches.len() == 1 && branches[0].constants().is_empty();
+    if !is_plain_option {
+        for branch in take(&mut branches) {
+            add_branch(&mut branches, branch);
         }
     }
-    let shape = if kept.len() > 1 {
-        Kind::Union(kept).into()
-    } else {
-        kept.pop().unwrap_or_else(|| Kind::Nothing.into())
+    let shape = match branches.len() {
+        0 => Kind::Nothing.into(),
+        1 => branches.remove(0),
+        _ => Kind::Union(branches).into(),
     };
     Shape { null, ..shape }
 }
 
-/// All constants end up in one branch, where a unit variant's doc stays with its value.
-fn add_branch(kept: &mut Vec<Shape>, mut branch: Shape) {
-    let Kind::Choice(values) = &mut branch.kind else {
-        if !kept.contains(&branch) {
-            kept.push(branch);
+fn add_branch(kept: &mut Vec<Shape>, branch: Shape) {
+    match branch.kind {
+        Kind::Union(members) => {
+            for mut member in members {
+                if member.doc.is_empty() {
+                    member.doc.clone_from(&branch.doc);
+                }
+                member.secret |= branch.secret;
+                add_branch(kept, member);
+            }
         }
-        return;
-    };
-    if let [(_, doc)] = values.as_mut_slice()
-        && doc.is_empty()
-    {
-        *doc = std::mem::take(&mut branch.doc);
-    }
-    let earlier = kept.iter_mut().find_map(|shape| match &mut shape.kind {
-        Kind::Choice(earlier) => Some(earlier),
-        _ => None,
-    });
-    match earlier {
-        Some(earlier) => {
-            values.retain(|(value, _)| earlier.iter().all(|(known, _)| known != value));
-            earlier.append(values);
-        }
-        None => kept.push(branch),
+        Kind::Enum(_) => add_constants(kept, branch),
+        _ if kept.contains(&branch) => {}
+        _ => kept.push(branch),
     }
 }
 
-/// The values that both take, where objects pool their fields as serde's `flatten` does. The doc,
-/// default and example of `outer` win.
-pub(super) fn both(mut outer: Shape, mut inner: Shape) -> Shape {
+/// Constants end up in one branch, where a unit variant's doc stays with its value.
+fn add_constants(kept: &mut Vec<Shape>, mut branch: Shape) {
+    let Kind::Enum(constants) = &mut branch.kind else {
+        return;
+    };
+    if let [only] = constants.as_mut_slice()
+        && only.doc.is_empty()
+    {
+        only.doc = take(&mut branch.doc);
+    }
+    for earlier in kept.iter_mut() {
+        if let Kind::Enum(known) = &mut earlier.kind
+            && earlier.limits == branch.limits
+        {
+            constants.retain(|new| known.iter().all(|known| known.value != new.value));
+            known.append(constants);
+            earlier.secret |= branch.secret;
+            return;
+        }
+    }
+    kept.push(branch);
+}
+
+/// The values that both take, except that objects pool their fields as serde's `flatten` does. The
+/// doc, default and example of `outer` win.
+///
+/// `{id}` with the union of `{kind: "a", x}` and `{kind: "b"}` gives the union of
+/// `{id, kind: "a", x}` and `{id, kind: "b"}`.
+pub(super) fn intersect(mut outer: Shape, mut inner: Shape) -> Shape {
     let null = if outer.takes_null() && inner.takes_null() {
         outer.null.max(inner.null)
     } else {
         Null::Refused
     };
-    let doc = std::mem::take(if outer.doc.is_empty() {
-        &mut inner.doc
-    } else {
-        &mut outer.doc
-    });
+    let outer_doc = take(&mut outer.doc);
+    let inner_doc = take(&mut inner.doc);
     let default = outer.default.take().or(inner.default.take());
     let example = outer.example.take().or(inner.example.take());
     let secret = outer.secret || inner.secret;
-    outer.doc.clear();
-    inner.doc.clear();
-    let mut merged = match (&outer.kind, &inner.kind) {
-        (Kind::Any, _) if outer.limits == Limits::default() => inner,
-        (_, Kind::Union(branches)) => either(
-            branches
-                .iter()
-                .map(|branch| both(outer.clone(), branch.clone()))
-                .collect(),
-        ),
-        (Kind::Union(branches), _) => either(
-            branches
-                .iter()
-                .map(|branch| both(branch.clone(), inner.clone()))
-                .collect(),
-        ),
-        _ => Shape {
-            limits: outer.limits.and(inner.limits),
-            kind: both_kinds(outer.kind, inner.kind),
-            ..Shape::default()
-        },
-    };
-    // An enum with one variant has its doc there.
-    merged.doc = if doc.is_empty() { merged.doc } else { doc };
+    let merged = intersect_constraints(outer, inner);
+    // An enum with one variant has its doc on that variant.
+    let doc = [outer_doc, inner_doc, merged.doc]
+        .into_iter()
+        .find(|doc| !doc.is_empty());
     Shape {
+        kind: merged.kind,
+        limits: merged.limits,
         null,
+        doc: doc.unwrap_or_default(),
         default,
         example,
-        secret,
-        ..merged
+        secret: secret || merged.secret,
     }
 }
 
-fn both_kinds(outer: Kind, inner: Kind) -> Kind {
+fn intersect_constraints(outer: Shape, inner: Shape) -> Shape {
+    match (&outer.kind, &inner.kind) {
+        (Kind::Any, _) if outer.limits == Limits::default() => inner,
+        (_, Kind::Union(branches)) => {
+            let narrowed = |branch: &Shape| intersect(outer.clone(), branch.clone());
+            union(branches.iter().map(narrowed).collect())
+        }
+        (Kind::Union(branches), _) => {
+            let narrowed = |branch: &Shape| intersect(branch.clone(), inner.clone());
+            union(branches.iter().map(narrowed).collect())
+        }
+        // A tagged variant that wraps a unit struct.
+        (_, Kind::Nothing) if inner.takes_null() && outer.tags().next().is_some() => outer,
+        // A recursive type is not spelt out here, so the validator checks it separately.
+        (Kind::Recursive(_), _) if inner.kind != Kind::Any => with_condition(inner, outer),
+        (_, Kind::Recursive(_)) if outer.kind != Kind::Any => with_condition(outer, inner),
+        (Kind::Enum(_), _) => narrow_enum(outer, inner),
+        (_, Kind::Enum(_)) => narrow_enum(inner, outer),
+        _ => {
+            let mut limits = outer.limits;
+            limits.add(inner.limits);
+            Shape {
+                kind: intersect_kinds(outer.kind, inner.kind),
+                limits,
+                ..Shape::default()
+            }
+        }
+    }
+}
+
+fn with_condition(mut shape: Shape, also: Shape) -> Shape {
+    shape.limits.conditions.push(Condition::also(also));
+    shape
+}
+
+/// Keeps the constants that `other` takes.
+fn narrow_enum(mut shape: Shape, other: Shape) -> Shape {
+    if let Kind::Enum(constants) = &mut shape.kind {
+        constants.retain(|constant| may_take(&other, constant));
+        if constants.is_empty() {
+            return Kind::Nothing.into();
+        }
+    }
+    // The members of a constant list or object are left to the validator.
+    if matches!(other.kind, Kind::List { .. } | Kind::Object(_)) {
+        return with_condition(shape, other);
+    }
+    shape.limits.add(Limits {
+        conditions: other.limits.conditions,
+        written: other.limits.written,
+        ..Limits::default()
+    });
+    shape
+}
+
+fn may_take(shape: &Shape, Constant { value, .. }: &Constant) -> bool {
+    let is_of_kind = match (&shape.kind, value) {
+        (Kind::Enum(others), _) => others
+            .iter()
+            .any(|other| is_same_value(&other.value, value)),
+        (Kind::Integer(ty), Value::Number(number)) => {
+            whole_value(number).is_some_and(|integer| shape.limits.admit_integer(integer, *ty))
+        }
+        (Kind::Any, _)
+        | (Kind::Boolean, Value::Bool(_))
+        | (Kind::Number(_), Value::Number(_))
+        | (Kind::String, Value::String(_))
+        | (Kind::List { .. }, Value::Array(_))
+        | (Kind::Object(_), Value::Object(_)) => true,
+        _ => false,
+    };
+    is_of_kind && shape.limits.admit(value)
+}
+
+fn intersect_kinds(outer: Kind, inner: Kind) -> Kind {
     match (outer, inner) {
         (Kind::Any, kind) | (kind, Kind::Any) => kind,
-        (Kind::Object(outer), Kind::Object(inner)) => Kind::Object(both_objects(outer, inner)),
-        // A tagged variant that wraps a unit struct.
-        (Kind::Object(object), Kind::Nothing) => Kind::Object(object),
+        (Kind::Boolean, Kind::Boolean) => Kind::Boolean,
+        (Kind::String, Kind::String) => Kind::String,
+        (Kind::Number(outer), Kind::Number(inner)) => Kind::Number(outer.min(inner)),
         (Kind::Integer(outer), Kind::Integer(inner)) => Kind::Integer(IntegerType {
             min: outer.min.max(inner.min),
             max: outer.max.min(inner.max),
@@ -127,62 +191,61 @@ fn both_kinds(outer: Kind, inner: Kind) -> Kind {
         (Kind::Integer(ty), Kind::Number(_)) | (Kind::Number(_), Kind::Integer(ty)) => {
             Kind::Integer(ty)
         }
-        (Kind::Choice(mut outer), Kind::Choice(inner)) => {
-            outer.retain(|(value, _)| inner.iter().any(|(other, _)| other == value));
-            if outer.is_empty() {
-                Kind::Nothing
-            } else {
-                Kind::Choice(outer)
-            }
+        (Kind::Object(outer), Kind::Object(inner)) => Kind::Object(intersect_objects(outer, inner)),
+        (outer @ Kind::List { .. }, inner @ Kind::List { .. }) => {
+            intersect_lists(&outer.into(), &inner.into())
         }
-        (
-            Kind::Choice(values),
-            Kind::String | Kind::Integer(_) | Kind::Number(_) | Kind::Boolean,
-        )
-        | (
-            Kind::String | Kind::Integer(_) | Kind::Number(_) | Kind::Boolean,
-            Kind::Choice(values),
-        ) => Kind::Choice(values),
-        (
-            Kind::List {
-                head: outer_head,
-                item: outer,
-            },
-            Kind::List { head, item: inner },
-        ) => Kind::List {
-            head: if head.is_empty() { outer_head } else { head },
-            item: outer
-                .zip(inner)
-                .map(|(outer, inner)| Box::new(both(*outer, *inner))),
-        },
-        (outer, inner) if std::mem::discriminant(&outer) == std::mem::discriminant(&inner) => inner,
-        (kind, Kind::Recursive(_)) | (Kind::Recursive(_), kind) => kind,
         _ => Kind::Nothing,
     }
 }
 
-fn both_objects(mut outer: Object, inner: Object) -> Object {
-    for Field {
-        name,
-        shape,
-        required,
-    } in inner.fields
-    {
-        match outer.fields.iter_mut().find(|field| field.name == name) {
-            Some(field) => {
-                field.shape = both(std::mem::take(&mut field.shape), shape);
-                field.required |= required;
+fn intersect_lists(outer: &Shape, inner: &Shape) -> Kind {
+    let head_length = |list: &Shape| match &list.kind {
+        Kind::List { head, .. } => head.len(),
+        _ => 0,
+    };
+    let member = |index| {
+        let (outer, inner) = outer.item(index).zip(inner.item(index))?;
+        Some(intersect(outer.clone(), inner.clone()))
+    };
+    let length = head_length(outer).max(head_length(inner));
+    Kind::List {
+        head: (0..length).map_while(member).collect(),
+        item: member(length).map(Box::new),
+    }
+}
+
+fn intersect_objects(mut outer: Object, mut inner: Object) -> Object {
+    close_if_free_form(&mut outer, &inner);
+    close_if_free_form(&mut inner, &outer);
+    for field in inner.fields {
+        match outer.fields.iter_mut().find(|own| own.name == field.name) {
+            Some(own) => {
+                own.shape = intersect(take(&mut own.shape), field.shape);
+                own.required |= field.required;
             }
-            None => outer.fields.push(Field {
-                name,
-                shape,
-                required,
-            }),
+            None => outer.fields.push(field),
         }
     }
+    let map = match (outer.rest, inner.rest) {
+        (Some(outer), Some(inner)) => Some(Box::new(Map {
+            key: intersect(outer.key, inner.key),
+            value: intersect(outer.value, inner.value),
+        })),
+        (outer, inner) => outer.or(inner),
+    };
     Object {
         fields: outer.fields,
-        rest: outer.rest.or(inner.rest),
-        is_lenient: outer.is_lenient || inner.is_lenient,
+        rest: map,
+        extra_keys: outer.extra_keys.max(inner.extra_keys),
+        is_struct: false,
+    }
+}
+
+/// `{"required": ["a"]}` takes any keys by itself, and must not open an object that lists its own.
+fn close_if_free_form(object: &mut Object, other: &Object) {
+    let lists_its_keys = !other.fields.is_empty() || other.extra_keys == ExtraKeys::Denied;
+    if object.extra_keys == ExtraKeys::Unsaid && other.rest.is_none() && lists_its_keys {
+        object.rest = None;
     }
 }

@@ -1,26 +1,30 @@
-//! One exact schema per tool, and its two renderings: for the validator, and for clients.
+//! One exact schema per tool, from which come validation, repair and what clients see.
 //!
-//! schemars says the same thing in many ways (`allOf`, `$ref` with siblings, type arrays). `parse`
-//! reduces them to a [`Shape`], which everything else reads.
+//! JSON Schema says the same thing in many ways (`allOf`, `$ref` with siblings, type arrays).
+//! `parse` reduces them to a [`Shape`], which everything else reads.
 
+mod condition;
 mod docs;
 mod formats;
 mod generate;
 mod limits;
 mod merge;
+mod numbers;
 mod parse;
-mod pattern;
+pub(crate) mod pattern;
 mod render;
-mod validator;
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-pub(crate) use docs::plain_doc;
-pub(crate) use generate::Generator;
-pub(crate) use limits::{Bound, IntegerType, Limits, compare_numbers, integer_of};
-pub(crate) use validator::Validator;
+pub(crate) use self::condition::Condition;
+pub(crate) use self::docs::plain_doc;
+pub(crate) use self::generate::Generator;
+pub(crate) use self::limits::Limits;
+pub(crate) use self::numbers::{
+    Bound, EXACT_FLOATS_END, IntegerType, compare_numbers, integer_of, is_same_value,
+};
 
 /// A shape, and the recursive types that it refers to.
 #[derive(Clone, Default)]
@@ -63,8 +67,8 @@ pub(crate) enum Kind {
     /// With the largest magnitude that the float type holds.
     Number(f64),
     String,
-    /// A closed set of values, each with its doc.
-    Choice(Vec<(Value, String)>),
+    /// A closed set of values, never empty.
+    Enum(Vec<Constant>),
     /// A tuple's members, then any number of `item`.
     List {
         head: Vec<Shape>,
@@ -77,20 +81,57 @@ pub(crate) enum Kind {
     Recursive(String),
 }
 
+/// One value of an enum.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Constant {
+    pub(crate) value: Value,
+    pub(crate) doc: String,
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Object {
     pub(crate) fields: Vec<Field>,
-    /// The keys and values of a map. Without it the object is closed.
-    pub(crate) rest: Option<Box<(Shape, Shape)>>,
-    /// Whether serde skips keys that it does not know. The schema refuses them all the same.
-    pub(crate) is_lenient: bool,
+    /// The entries beside the fields. Without them the object is closed.
+    pub(crate) rest: Option<Box<Map>>,
+    pub(crate) extra_keys: ExtraKeys,
+    /// Whether this is a named struct, which serde also reads from a list of its fields' values.
+    pub(crate) is_struct: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Map {
+    pub(crate) key: Shape,
+    pub(crate) value: Shape,
+}
+
+/// What an object's JSON Schema says about keys that are not among its `properties`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ExtraKeys {
+    /// Nothing, and it has no `properties`: the object is free-form.
+    Unsaid,
+    /// It forbids them, and serde refuses them.
+    Denied,
+    /// Nothing. serde would skip them without a word, so the validator refuses them.
+    #[default]
+    Skipped,
+    /// It gives them a schema.
+    Declared,
 }
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Field {
     pub(crate) name: String,
+    /// Other names that are accepted, and never published.
+    pub(crate) aliases: Vec<String>,
     pub(crate) shape: Shape,
     pub(crate) required: bool,
+}
+
+/// A required field with one possible value, which tells a union's branches apart.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Tag<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) value: &'a Value,
 }
 
 impl Schema {
@@ -100,6 +141,11 @@ impl Schema {
             Kind::Recursive(name) => &self.recursive[name],
             _ => shape,
         }
+    }
+
+    /// Whether any shape of this schema passes `test`.
+    pub(crate) fn any(&self, test: &mut dyn FnMut(&Shape) -> bool) -> bool {
+        self.root.any(test) || self.recursive.values().any(|shape| shape.any(test))
     }
 
     /// Whether `shape` is a secret or has one inside. A recursive type may lead to any other.
@@ -121,7 +167,9 @@ impl From<Kind> for Shape {
 
 impl Shape {
     pub(crate) fn takes_null(&self) -> bool {
-        self.null != Null::Refused || matches!(self.kind, Kind::Any)
+        let conditions = &self.limits.conditions;
+        self.null != Null::Refused
+            || matches!(self.kind, Kind::Any) && conditions.iter().all(Condition::admits_null)
     }
 
     /// A union's branches, or else the shape alone.
@@ -130,6 +178,34 @@ impl Shape {
             Kind::Union(branches) => branches,
             _ => std::slice::from_ref(self),
         }
+    }
+
+    fn branches_mut(&mut self) -> &mut [Shape] {
+        match self.kind {
+            Kind::Union(ref mut branches) => branches,
+            _ => std::slice::from_mut(self),
+        }
+    }
+
+    /// An enum's values, or none.
+    pub(crate) fn constants(&self) -> &[Constant] {
+        match &self.kind {
+            Kind::Enum(constants) => constants,
+            _ => &[],
+        }
+    }
+
+    /// The tags of this object, or none.
+    pub(crate) fn tags(&self) -> impl Iterator<Item = Tag<'_>> {
+        let fields = self.object().map_or(&[][..], |object| &object.fields);
+        fields.iter().filter_map(Field::tag)
+    }
+
+    /// Whether this takes objects with keys and values of any kind.
+    pub(crate) fn is_free_form_object(&self) -> bool {
+        let objects = self.branches().iter().filter_map(Shape::object);
+        let mut maps = objects.filter_map(|object| object.rest.as_deref());
+        maps.any(|map| map.value.kind == Kind::Any)
     }
 
     pub(crate) fn object(&self) -> Option<&Object> {
@@ -154,8 +230,7 @@ impl Shape {
             return false;
         };
         let is_variant = self.object().is_none() && !branch.doc.is_empty();
-        object.tags().any(|(tag, _)| tag == field.name)
-            || is_variant && object.fields.len() - object.tags().count() == 1
+        field.tag().is_some() || is_variant && object.fields.len() - branch.tags().count() == 1
     }
 
     /// The shape of a list's item at `index`.
@@ -168,21 +243,58 @@ impl Shape {
 
     /// Whether this shape, or one inside it, passes `test`. Recursive types are not entered.
     pub(crate) fn any(&self, test: &mut dyn FnMut(&Shape) -> bool) -> bool {
-        test(self)
-            || match &self.kind {
-                Kind::List { head, item } => head
-                    .iter()
-                    .chain(item.as_deref())
-                    .any(|shape| shape.any(test)),
-                Kind::Object(Object { fields, rest, .. }) => {
-                    fields.iter().any(|field| field.shape.any(test))
-                        || rest
-                            .as_deref()
-                            .is_some_and(|(key, value)| key.any(test) || value.any(test))
-                }
-                Kind::Union(branches) => branches.iter().any(|branch| branch.any(test)),
-                _ => false,
+        if test(self) {
+            return true;
+        }
+        match &self.kind {
+            Kind::List { head, item } => {
+                let mut members = head.iter().chain(item.as_deref());
+                members.any(|member| member.any(test))
             }
+            Kind::Object(object) => {
+                let map = object.rest.as_deref();
+                object.fields.iter().any(|field| field.shape.any(test))
+                    || map.is_some_and(|map| map.key.any(test) || map.value.any(test))
+            }
+            Kind::Union(branches) => branches.iter().any(|branch| branch.any(test)),
+            _ => false,
+        }
+    }
+
+    /// Gives `change` each object in this shape. Recursive types are not entered.
+    pub(crate) fn change_objects(&mut self, change: &mut dyn FnMut(&mut Object)) {
+        match &mut self.kind {
+            Kind::List { head, item } => {
+                for member in head.iter_mut().chain(item.as_deref_mut()) {
+                    member.change_objects(change);
+                }
+            }
+            Kind::Object(object) => {
+                change(object);
+                for field in &mut object.fields {
+                    field.shape.change_objects(change);
+                }
+                if let Some(map) = &mut object.rest {
+                    map.value.change_objects(change);
+                }
+            }
+            Kind::Union(branches) => {
+                for branch in branches {
+                    branch.change_objects(change);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Kind {
+    /// The enum that has just this value.
+    pub(crate) fn constant(value: &Value) -> Self {
+        Self::Enum(vec![Constant {
+            value: value.clone(),
+            doc: String::new(),
+        }])
     }
 }
 
@@ -191,39 +303,47 @@ impl Object {
         self.fields.iter().find(|field| field.name == name)
     }
 
+    /// The field that has `key` as its name or as an alias.
+    pub(crate) fn field_called(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.is_called(key))
+    }
+
     /// The shape of the value under `key`, be it a field or a map's entry.
     pub(crate) fn value(&self, key: &str) -> Option<&Shape> {
-        self.field(key)
-            .map(|field| &field.shape)
-            .or(self.rest.as_deref().map(|(_, value)| value))
+        match self.field_called(key) {
+            Some(field) => Some(&field.shape),
+            None => self.rest.as_deref().map(|map| &map.value),
+        }
+    }
+}
+
+impl Field {
+    pub(crate) fn new(name: &str, shape: Shape) -> Self {
+        Self {
+            name: name.into(),
+            aliases: Vec::new(),
+            shape,
+            required: false,
+        }
     }
 
-    /// Whether serde, trying this variant of an untagged enum first, could take a value of `later`
-    /// and drop some of its keys.
-    pub(crate) fn may_shadow(&self, later: &Self) -> bool {
-        self.is_lenient
-            && self.tags().next().is_none()
-            && self
-                .fields
-                .iter()
-                .all(|field| !field.required || later.value(&field.name).is_some())
-            && (later.rest.is_some()
-                || later
-                    .fields
-                    .iter()
-                    .any(|field| self.field(&field.name).is_none()))
+    /// Its name, then its aliases.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let names = std::iter::once(&self.name).chain(&self.aliases);
+        names.map(String::as_str)
     }
 
-    /// The required fields that have one possible value, and so tell a union's branches apart.
-    pub(crate) fn tags(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.fields
-            .iter()
-            .filter(|field| field.required)
-            .filter_map(|field| match &field.shape.kind {
-                Kind::Choice(values) if values.len() == 1 => {
-                    Some((field.name.as_str(), &values[0].0))
-                }
-                _ => None,
-            })
+    pub(crate) fn is_called(&self, key: &str) -> bool {
+        self.name == key || self.aliases.iter().any(|alias| alias == key)
+    }
+
+    pub(crate) fn tag(&self) -> Option<Tag<'_>> {
+        match self.shape.constants() {
+            [only] if self.required => Some(Tag {
+                name: &self.name,
+                value: &only.value,
+            }),
+            _ => None,
+        }
     }
 }

@@ -26,11 +26,8 @@ pub(crate) fn echo(value: &Value) -> String {
     // The only error is that there is no more room.
     let _ = serde_json::to_writer(&mut room, value);
     let unused = room.len();
-    cut(
-        &printable(&String::from_utf8_lossy(&start[..start.len() - unused])),
-        MAX_ECHO,
-    )
-    .into()
+    let written = String::from_utf8_lossy(&start[..start.len() - unused]);
+    cut(&printable(&written), MAX_ECHO).into()
 }
 
 /// JSON on one line, whatever a reader takes for a line break.

@@ -197,10 +197,9 @@ impl Walk<'_> {
                         }
                         self.members(&field.shape, &path, has_example);
                     }
-                    object
-                        .rest
-                        .iter()
-                        .for_each(|rest| self.members(&rest.1, &format!("{path}.*"), has_example));
+                    if let Some(map) = &object.rest {
+                        self.members(&map.value, &format!("{path}.*"), has_example);
+                    }
                 }
                 _ => {}
             }

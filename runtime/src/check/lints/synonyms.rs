@@ -49,7 +49,12 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
             let letters = words(&field.name).concat();
             let is_number = matches!(field.shape.kind, Kind::Integer(_) | Kind::Number(_));
             // "order" and "direction" are about sorting only if their values are.
-            let is_sorting = matches!(&field.shape.kind, Kind::Choice(values) if values.iter().any(|(value, _)| value.as_str().is_some_and(|value| value.to_lowercase().starts_with("desc"))));
+            let mut values = field
+                .shape
+                .constants()
+                .iter()
+                .filter_map(|it| it.value.as_str());
+            let is_sorting = values.any(|value| value.to_lowercase().starts_with("desc"));
             let concept = CONCEPTS.iter().find(|(names, numeric)| {
                 names.contains(&letters.as_str())
                     && *numeric == is_number

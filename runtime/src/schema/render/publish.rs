@@ -1,13 +1,10 @@
 //! What clients see: the exact schema, projected onto the keywords that all of them take.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
 
-use super::words::{bare, shape_clauses};
-use crate::schema::merge::either;
-use crate::schema::validator::{put, put_type_and_limits, required};
-use crate::schema::{Field, Kind, Null, Object, Schema, Shape, formats};
+use super::root::side_by_side;
+use super::{Projection, Purpose, put};
+use crate::schema::{Constant, IntegerType, Kind, Limits, Null, Object, Schema, Shape, formats};
 use crate::text::{JsonObject, object_of};
 
 /// How often a recursive type is shown inside itself, at most.
@@ -17,145 +14,50 @@ const MAX_UNROLLED_BYTES: usize = 5000;
 
 impl Schema {
     pub(crate) fn published_input(&self) -> JsonObject {
-        let merged;
-        let root = match &self.root.kind {
+        let mut published = match &self.root.kind {
             Kind::Union(branches) => {
-                merged = Kind::Object(merge_branches(branches)).into();
-                &merged
+                let root = Kind::Object(side_by_side(branches)).into();
+                self.unrolled(&root, Purpose::Input)
             }
-            _ => &self.root,
+            _ => self.unrolled(&self.root, Purpose::Input),
         };
-        let mut published = self.unrolled(root, Purpose::Input);
+        published.entry("properties").or_insert_with(|| json!({}));
         published.entry("required").or_insert_with(|| json!([]));
         published
-    }
-
-    pub(crate) fn recorded_input(&self) -> JsonObject {
-        Projection {
-            schema: self,
-            purpose: Purpose::Record,
-            levels: 1,
-        }
-        .keywords(&self.root)
     }
 
     pub(crate) fn published_output(&self) -> JsonObject {
         let mut published = self.unrolled(&self.root, Purpose::Output);
         // Clients before 2026-07-28 take only an output schema that says it is an object.
-        if self.root.null == Null::Refused
-            && self
-                .root
-                .branches()
-                .iter()
-                .all(|branch| branch.object().is_some())
-        {
-            published.insert("type".into(), "object".into());
+        if self.root.null == Null::Refused && self.root.is_always_object() {
+            put(&mut published, "type", "object");
         }
         published
     }
 
     fn unrolled(&self, root: &Shape, purpose: Purpose) -> JsonObject {
-        let mut levels = MAX_UNROLLING;
+        let mut projection = Projection {
+            schema: self,
+            purpose,
+            levels: MAX_UNROLLING,
+        };
         loop {
-            let published = Projection {
-                schema: self,
-                purpose,
-                levels,
-            }
-            .keywords(root);
-            if self.recursive.is_empty()
-                || levels == 0
-                || json!(published).to_string().len() <= MAX_UNROLLED_BYTES
+            let published = projection.keywords(root);
+            let can_shrink = !self.recursive.is_empty() && projection.levels > 0;
+            if !can_shrink || Value::from(published.clone()).to_string().len() <= MAX_UNROLLED_BYTES
             {
                 return published;
             }
-            levels -= 1;
+            projection.levels -= 1;
         }
     }
 }
 
-/// No API takes a union at the root, so a flattened enum's fields stand side by side there.
-fn merge_branches(branches: &[Shape]) -> Object {
-    let objects: Vec<_> = branches
-        .iter()
-        .filter_map(|branch| Some((branch.object()?, &branch.doc)))
-        .collect();
-    let mut fields: Vec<Field> = Vec::new();
-    for name in objects
-        .iter()
-        .flat_map(|(object, _)| &object.fields)
-        .map(|field| &field.name)
-    {
-        if fields.iter().any(|field| field.name == *name) {
-            continue;
-        }
-        let holders: Vec<_> = objects
-            .iter()
-            .filter_map(|(object, doc)| Some((*object, *doc, object.field(name)?)))
-            .collect();
-        let documented = |(_, variant_doc, field): &(_, &String, &Field)| {
-            let doc = if field.shape.doc.is_empty() {
-                *variant_doc
-            } else {
-                &field.shape.doc
-            };
-            Shape {
-                doc: doc.clone(),
-                ..field.shape.clone()
-            }
-        };
-        let is_shared = holders
-            .iter()
-            .all(|(_, _, field)| field.shape == holders[0].2.shape);
-        let mut shape = if is_shared {
-            documented(&holders[0])
-        } else {
-            either(holders.iter().map(documented).collect())
-        };
-        let required =
-            holders.len() == objects.len() && holders.iter().all(|(_, _, field)| field.required);
-        let tags: Option<Vec<_>> = holders
-            .iter()
-            .map(|(object, ..)| object.tags().next().filter(|(tag, _)| tag != name))
-            .collect();
-        if let Some(tags) = tags.filter(|_| holders.len() < objects.len()) {
-            let lead = if holders.iter().all(|(_, _, field)| field.required) {
-                "Required, and only allowed,"
-            } else {
-                "Only"
-            };
-            let values: Vec<_> = tags.iter().map(|(_, value)| bare(value)).collect();
-            add_sentence(
-                &mut shape.doc,
-                &format!("{lead} when {} is {}", tags[0].0, values.join(" or ")),
-            );
-        }
-        fields.push(Field {
-            name: name.clone(),
-            shape,
-            required,
-        });
+impl Shape {
+    pub(crate) fn is_always_object(&self) -> bool {
+        let mut branches = self.branches().iter();
+        branches.all(|branch| branch.object().is_some())
     }
-    Object {
-        fields,
-        ..Object::default()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Input,
-    /// Keeps null, and stays open so that a new field breaks no client.
-    Output,
-    /// An input with what clients are not shown, so that the lock file notices when that narrows.
-    Record,
-}
-
-#[derive(Clone, Copy)]
-struct Projection<'a> {
-    schema: &'a Schema,
-    purpose: Purpose,
-    levels: usize,
 }
 
 impl Projection<'_> {
@@ -163,149 +65,53 @@ impl Projection<'_> {
         self.purpose == Purpose::Output
     }
 
-    fn put_unpublished(self, keywords: &mut JsonObject, shape: &Shape) {
-        let limits = &shape.limits;
-        let number =
-            |integer: i128| serde_json::to_value(integer).unwrap_or_else(|_| json!(integer as f64));
-        put(keywords, "format", limits.format.as_deref());
-        put(
-            keywords,
-            "not",
-            limits.not_zero.then(|| json!({ "const": 0 })),
-        );
-        put(
-            keywords,
-            "allOf",
-            (!limits.other.is_empty()).then(|| json!([limits.other])),
-        );
-        put(keywords, "writeOnly", shape.secret.then_some(true));
-        match &shape.kind {
-            Kind::Integer(ty) => {
-                let (min, max) = limits.integer_range(*ty);
-                keywords.retain(|key, _| !key.starts_with("exclusive"));
-                keywords.extend([
-                    ("minimum".into(), number(min)),
-                    ("maximum".into(), number(max)),
-                ]);
-            }
-            Kind::Number(largest) if *largest < f64::MAX => {
-                keywords.entry("minimum").or_insert(json!(-largest));
-                keywords.entry("maximum").or_insert(json!(largest));
-            }
-            Kind::List { head, .. } if !head.is_empty() => {
-                keywords.remove("items");
-                keywords.insert(
-                    "prefixItems".into(),
-                    head.iter().map(|member| self.keywords(member)).collect(),
-                );
-            }
-            Kind::Object(Object {
-                rest: Some(rest), ..
-            }) => {
-                put(
-                    keywords,
-                    "propertyNames",
-                    rest.0
-                        .limits
-                        .pattern
-                        .as_ref()
-                        .map(|pattern| json!({ "pattern": pattern })),
-                );
-            }
-            _ => {}
-        }
-    }
-
-    fn keywords(self, shape: &Shape) -> JsonObject {
+    pub(super) fn keywords(self, shape: &Shape) -> JsonObject {
         let mut keywords = self.constraints(shape);
-        if shape.null == Null::Meaningful
-            || self.is_output() && shape.null == Null::Tolerated && shape.kind != Kind::Any
-        {
+        let shows_null = match shape.null {
+            Null::Meaningful => true,
+            Null::Tolerated => self.is_output() && shape.kind != Kind::Any,
+            Null::Refused => false,
+        };
+        if shows_null {
             let mut branches = match keywords.remove("anyOf") {
                 Some(Value::Array(branches)) => branches,
                 _ if shape.kind == Kind::Nothing => Vec::new(),
                 _ => vec![std::mem::take(&mut keywords).into()],
             };
             branches.push(json!({ "type": "null" }));
-            keywords.insert("anyOf".into(), branches.into());
+            put(&mut keywords, "anyOf", branches);
         }
-        let default = shape
-            .default
-            .clone()
-            .filter(|default| !shape.secret && !self.is_output() && !default.is_null())
-            .map(without_nulls);
-        put(
-            &mut keywords,
-            "description",
-            Some(self.description(shape, default.as_ref())).filter(|text| !text.is_empty()),
-        );
-        put(&mut keywords, "default", default);
+        let default = self.default(shape);
+        let description = self.description(shape, default.as_ref());
+        if !description.is_empty() {
+            put(&mut keywords, "description", description);
+        }
+        if let Some(default) = default {
+            put(&mut keywords, "default", default);
+        }
         keywords
     }
 
+    fn default(self, shape: &Shape) -> Option<Value> {
+        let default = shape.default.as_ref()?;
+        let is_shown = !default.is_null() && !self.is_output() && !self.schema.holds_secret(shape);
+        is_shown.then(|| without_nulls(default.clone()))
+    }
+
     fn constraints(self, shape: &Shape) -> JsonObject {
-        let mut keywords = JsonObject::new();
-        put_type_and_limits(&mut keywords, shape);
-        let limits = &shape.limits;
-        put(&mut keywords, "multipleOf", limits.multiple_of.clone());
-        put(&mut keywords, "pattern", limits.pattern.as_deref());
-        // A client that checks a result's format is stricter than the types that wrote it.
-        put(
-            &mut keywords,
-            "format",
-            limits.format.as_deref().filter(|name| {
-                !self.is_output() && formats::find(name).is_some_and(|format| format.standard)
-            }),
-        );
+        let mut keywords = match &shape.kind {
+            Kind::Enum(constants) => any_of(self.typed_enums(constants)),
+            Kind::Union(branches) => self.any_of(branches.iter()),
+            Kind::Recursive(_) => self.recursive(self.schema.resolve(shape)),
+            _ => self.type_and_limits(shape),
+        };
         match &shape.kind {
-            Kind::Integer(ty) => {
-                put(
-                    &mut keywords,
-                    "minimum",
-                    (limits.min.is_none() && (ty.min == 0 || ty.is_narrow()))
-                        .then(|| json!(ty.min)),
-                );
-                put(
-                    &mut keywords,
-                    "maximum",
-                    (limits.max.is_none() && ty.is_narrow()).then(|| json!(ty.max)),
-                );
-            }
-            Kind::Choice(values) => keywords = any_of(typed_enums(values)),
+            Kind::Integer(ty) => put_implied_bounds(&mut keywords, *ty, &shape.limits),
             Kind::List { head, item } => {
-                let members = head
-                    .iter()
-                    .chain(item.as_deref())
-                    .map(|member| self.keywords(member));
-                keywords.insert("items".into(), any_of(members.collect()).into());
+                let members = head.iter().chain(item.as_deref());
+                put(&mut keywords, "items", self.any_of(members));
             }
             Kind::Object(object) => self.put_members(&mut keywords, object),
-            Kind::Union(branches) => {
-                keywords = any_of(
-                    branches
-                        .iter()
-                        .map(|branch| self.keywords(branch))
-                        .collect(),
-                )
-            }
-            Kind::Recursive(_) => {
-                let target = self.schema.resolve(shape);
-                keywords = match (self.levels.checked_sub(1), &target.kind) {
-                    (Some(levels), _) => Self { levels, ..self }.constraints(target),
-                    (None, Kind::List { .. }) => {
-                        object_of([("type".into(), "array".into()), ("items".into(), json!({}))])
-                    }
-                    (None, _)
-                        if target
-                            .branches()
-                            .iter()
-                            .all(|branch| branch.object().is_some()) =>
-                    {
-                        object_of([("type".into(), "object".into())])
-                    }
-                    (None, _) => JsonObject::new(),
-                };
-            }
             _ => {}
         }
         if self.purpose == Purpose::Record {
@@ -314,140 +120,166 @@ impl Projection<'_> {
         keywords
     }
 
+    fn any_of<'s>(self, shapes: impl Iterator<Item = &'s Shape>) -> JsonObject {
+        any_of(shapes.map(|shape| self.keywords(shape)).collect())
+    }
+
+    /// One more level of a recursive type, or only its JSON type.
+    fn recursive(self, target: &Shape) -> JsonObject {
+        if let Some(levels) = self.levels.checked_sub(1) {
+            return Self { levels, ..self }.constraints(target);
+        }
+        match target.kind {
+            Kind::List { .. } => of_type("array"),
+            _ if target.is_always_object() => of_type("object"),
+            _ => JsonObject::new(),
+        }
+    }
+
+    fn type_and_limits(self, shape: &Shape) -> JsonObject {
+        let limits = &shape.limits;
+        let (mut keywords, unit) = match shape.kind {
+            Kind::Boolean => (of_type("boolean"), ""),
+            Kind::Integer(_) => (of_type("integer"), ""),
+            Kind::Number(_) => (of_type("number"), ""),
+            Kind::String => (of_type("string"), "Length"),
+            Kind::List { .. } => (of_type("array"), "Items"),
+            Kind::Object(_) => (of_type("object"), "Properties"),
+            _ => (JsonObject::new(), ""),
+        };
+        for (side, length) in [("min", limits.min_len), ("max", limits.max_len)] {
+            if let Some(length) = length.filter(|_| !unit.is_empty()) {
+                put(&mut keywords, &format!("{side}{unit}"), length);
+            }
+        }
+        for (bound, inclusive, exclusive) in [
+            (&limits.min, "minimum", "exclusiveMinimum"),
+            (&limits.max, "maximum", "exclusiveMaximum"),
+        ] {
+            if let Some(bound) = bound {
+                let key = if bound.exclusive {
+                    exclusive
+                } else {
+                    inclusive
+                };
+                put(&mut keywords, key, bound.value.clone());
+            }
+        }
+        if let Some(step) = &limits.multiple_of {
+            put(&mut keywords, "multipleOf", step.clone());
+        }
+        if limits.unique {
+            put(&mut keywords, "uniqueItems", true);
+        }
+        if let Some(pattern) = self.pattern(limits) {
+            put(&mut keywords, "pattern", pattern);
+        }
+        // A client that checks a result's format is stricter than the types that wrote it.
+        if let Some(name) = limits.format.as_deref().filter(|_| !self.is_output())
+            && formats::find(name).is_some_and(|format| format.is_published)
+        {
+            put(&mut keywords, "format", name);
+        }
+        keywords
+    }
+
+    /// One pattern that an API cannot compile fails the whole request. The description has it still.
+    fn pattern(self, limits: &Limits) -> Option<String> {
+        let pattern = limits.pattern.as_ref()?;
+        match self.purpose {
+            Purpose::Input => pattern.portable(),
+            Purpose::Output | Purpose::Record => Some(pattern.source().into()),
+        }
+    }
+
     fn put_members(self, keywords: &mut JsonObject, object: &Object) {
-        if !object.fields.is_empty() || object.rest.is_none() {
-            let properties = object.fields.iter().map(|field| {
-                (
-                    field.name.clone(),
-                    Value::Object(self.keywords(&field.shape)),
-                )
-            });
-            keywords.insert("properties".into(), object_of(properties).into());
+        let mut properties = JsonObject::new();
+        let mut required = Vec::new();
+        for field in &object.fields {
+            put(&mut properties, &field.name, self.keywords(&field.shape));
+            if field.required {
+                required.push(field.name.as_str());
+            }
         }
-        put(
-            keywords,
-            "required",
-            object
-                .fields
-                .iter()
-                .any(|field| field.required)
-                .then(|| required(object)),
-        );
-        let rest = object
-            .rest
-            .as_deref()
-            .map(|(_, value)| Value::Object(self.keywords(value)));
-        put(
-            keywords,
-            "additionalProperties",
-            rest.or((!self.is_output()).then_some(Value::Bool(false))),
-        );
+        if !properties.is_empty() || object.rest.is_none() {
+            put(keywords, "properties", properties);
+        }
+        if !required.is_empty() {
+            put(keywords, "required", required);
+        }
+        match &object.rest {
+            Some(map) => put(keywords, "additionalProperties", self.keywords(&map.value)),
+            None if self.is_output() => {}
+            None => put(keywords, "additionalProperties", false),
+        }
     }
 
-    fn description(self, shape: &Shape, default: Option<&Value>) -> String {
-        let mut text = shape.doc.clone();
-        // The lock file holds only the author's words, so that it outlives changes to ours.
-        if self.purpose != Purpose::Record {
-            self.add_limits(&mut text, shape, default);
-        }
-        if let Some(example) = shape.example.as_ref().filter(|_| !shape.secret) {
-            add_sentence(&mut text, &format!("example: {example}"));
-        }
-        if let Kind::Choice(values) = &shape.kind {
-            for (value, doc) in values.iter().filter(|(_, doc)| !doc.is_empty()) {
-                let _ = write!(
-                    text,
-                    "{}- {}: {doc}",
-                    if text.is_empty() { "" } else { "\n" },
-                    bare(value)
-                );
+    /// One schema per JSON type, since clients want a type beside an `enum`.
+    fn typed_enums(self, constants: &[Constant]) -> Vec<JsonObject> {
+        let mut schemas = Vec::new();
+        for name in ["string", "integer", "number", "boolean", "array", "object"] {
+            let mut members = constants.to_vec();
+            members.retain(|constant| type_name(&constant.value) == name);
+            if members.is_empty() {
+                continue;
             }
-        }
-        text
-    }
-
-    /// What a client that drops keywords would otherwise hide from the model.
-    fn add_limits(self, text: &mut String, shape: &Shape, default: Option<&Value>) {
-        if !self.is_output() {
-            let mut clauses = shape_clauses(shape);
-            if let Some(format) = shape.limits.format.as_deref().and_then(formats::find) {
-                clauses.insert(0, format.words.into());
+            let mut keywords = of_type(name);
+            if self.purpose != Purpose::Input || is_portable_enum(&members) {
+                let values = members.into_iter().map(|constant| constant.value);
+                put(&mut keywords, "enum", values.collect::<Value>());
+            } else {
+                let integers = members.iter().filter_map(|it| it.value.as_i64());
+                let is_whole_range = integers.clone().count() == members.len();
+                if let Some((min, max)) = integers.clone().min().zip(integers.max())
+                    && is_whole_range
+                {
+                    put(&mut keywords, "minimum", min);
+                    put(&mut keywords, "maximum", max);
+                }
             }
-            add_sentence(text, &clauses.join(", "));
+            schemas.push(keywords);
         }
-        match &shape.kind {
-            Kind::List { head, .. } if !head.is_empty() => {
-                let members: Vec<_> = head
-                    .iter()
-                    .map(|member| self.schema.expected(member, None))
-                    .collect();
-                add_sentence(text, &format!("in this order: {}", members.join("; ")));
-            }
-            Kind::Object(Object {
-                rest: Some(rest), ..
-            }) if rest.0 != Kind::String.into() => {
-                add_sentence(
-                    text,
-                    &format!("each key is {}", self.schema.expected_key(&rest.0)),
-                );
-            }
-            Kind::Recursive(_) if self.levels == 0 => {
-                add_sentence(text, "has the same form as the level above")
-            }
-            Kind::Nothing if !self.is_output() => add_sentence(text, "always null"),
-            _ => {}
-        }
-        if let Some(default) = default {
-            add_sentence(text, &format!("default: {default}"));
-        }
+        schemas
     }
 }
 
-fn add_sentence(text: &mut String, sentence: &str) {
-    let mut letters = sentence.chars();
-    let Some(first) = letters.next() else { return };
-    if text.ends_with(char::is_alphanumeric) {
-        text.push('.');
-    }
-    if !text.is_empty() {
-        text.push(' ');
-    }
-    text.extend(first.to_uppercase().chain(letters).chain(['.']));
+/// Gemini refuses a whole request if an `enum` has anything but non-empty strings. Other values
+/// are listed in the description instead.
+pub(super) fn is_portable_enum(constants: &[Constant]) -> bool {
+    let mut texts = constants.iter().map(|constant| constant.value.as_str());
+    texts.all(|text| text.is_some_and(|text| !text.is_empty()))
 }
 
-/// One `enum` per JSON type, since clients want a type beside it.
-fn typed_enums(values: &[(Value, String)]) -> Vec<JsonObject> {
-    let type_of = |value: &Value| match value {
+/// The part of an integer type's range that a model could run into.
+fn put_implied_bounds(keywords: &mut JsonObject, ty: IntegerType, limits: &Limits) {
+    if limits.min.is_none() && (ty.min == 0 || ty.is_narrow()) {
+        put(keywords, "minimum", ty.min as i64);
+    }
+    if limits.max.is_none() && ty.is_narrow() {
+        put(keywords, "maximum", ty.max as u64);
+    }
+}
+
+fn of_type(name: &str) -> JsonObject {
+    let mut keywords = JsonObject::new();
+    put(&mut keywords, "type", name);
+    // Several APIs refuse an array without `items`.
+    if name == "array" {
+        put(&mut keywords, "items", JsonObject::new());
+    }
+    keywords
+}
+
+fn type_name(value: &Value) -> &'static str {
+    match value {
         Value::String(_) => "string",
         Value::Number(number) if number.is_f64() => "number",
         Value::Number(_) => "integer",
         Value::Bool(_) => "boolean",
         Value::Array(_) => "array",
-        _ => "object",
-    };
-    let of_type = |name: &str| {
-        let members: Vec<_> = values
-            .iter()
-            .map(|(value, _)| value)
-            .filter(|value| type_of(value) == name)
-            .cloned()
-            .collect();
-        let items = (name == "array").then(|| ("items".into(), json!({})));
-        (!members.is_empty()).then(|| {
-            object_of(
-                [
-                    ("type".into(), name.into()),
-                    ("enum".into(), members.into()),
-                ]
-                .into_iter()
-                .chain(items),
-            )
-        })
-    };
-    ["string", "integer", "number", "boolean", "array", "object"]
-        .into_iter()
-        .filter_map(of_type)
-        .collect()
+        Value::Object(_) => "object",
+        Value::Null => "null",
+    }
 }
 
 fn any_of(branches: Vec<JsonObject>) -> JsonObject {
@@ -457,11 +289,12 @@ fn any_of(branches: Vec<JsonObject>) -> JsonObject {
             distinct.push(branch);
         }
     }
-    if distinct.len() > 1 {
-        object_of([("anyOf".into(), distinct.into())])
-    } else {
-        distinct.pop().unwrap_or_default()
+    if distinct.len() <= 1 {
+        return distinct.pop().unwrap_or_default();
     }
+    let mut keywords = JsonObject::new();
+    put(&mut keywords, "anyOf", distinct);
+    keywords
 }
 
 /// A default as the published schema allows it, where an absent field is never null.

@@ -105,7 +105,7 @@ fn a_refusal_has_the_field_the_expectation_and_an_example() {
         (
             "byte",
             "300",
-            "Invalid value 300. Expected an integer from -128 to 127. Example: value=1",
+            "Invalid value 300. Expected an integer from -128 to 127. Example: value=127",
         ),
         (
             "unsigned",
@@ -120,7 +120,7 @@ fn a_refusal_has_the_field_the_expectation_and_an_example() {
         (
             "character",
             r#""ab""#,
-            r#"Invalid value "ab". Expected a string of exactly 1 character. Example: value="t""#,
+            r#"Invalid value "ab". Expected a string of exactly 1 character. Example: value="a""#,
         ),
         (
             "colour",
@@ -293,7 +293,7 @@ async fn a_secret_is_never_repeated() {
         ),
         (
             json!({"token": "hunter2\"hunter2"}),
-            r#"The service said: "<secret>" is wrong."#.into(),
+            r#"The service said: <secret> is wrong."#.into(),
         ),
     ] {
         assert_eq!(answer(&registry, "sign_in", arguments).await, right);

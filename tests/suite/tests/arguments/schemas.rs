@@ -94,7 +94,7 @@ async fn null_is_absent_unless_it_is_nullable() {
         r#"50 None None Some({"a": -1.5})"#
     );
     assert!(
-        answer(&registry, "options", json!({"type": ["X"]}))
+        answer(&registry, "options", json!({"type": ["?"]}))
             .await
             .ends_with(r#"Example: type[0]="bug""#)
     );

@@ -6,7 +6,7 @@ use std::str::Chars;
 use serde_json::Value;
 
 /// The list or object that `text` spells, if it is one and has a single reading.
-pub(super) fn embedded(text: &str) -> Option<Value> {
+pub(crate) fn embedded(text: &str) -> Option<Value> {
     let text = text.trim();
     if !text.starts_with(['[', '{']) {
         return None;

@@ -1,0 +1,252 @@
+//! Builds an example from the caller's own value. Unlike repair this may guess, since the model
+//! sees the result and decides whether to send it.
+
+use serde_json::{Number, Value};
+
+use super::scalars::may_be_rounded;
+use super::validator::{MAX_DEPTH, Validator};
+use crate::decode::embedded;
+use crate::schema::{Constant, IntegerType, Kind, Limits, Object, Shape, integer_of};
+use crate::text::{JsonObject, likely_meant, nearest};
+
+/// How many lists and objects are opened, taken off or put around a value in search of a reading.
+const MAX_STEPS: usize = 4;
+
+impl Validator<'_> {
+    /// The valid value that is nearest to `value`, if any still says what that did.
+    pub(super) fn salvage(&self, shape: &Shape, value: &Value) -> Option<Value> {
+        self.nearest_valid(shape, value, MAX_STEPS)
+    }
+
+    /// `value` after repair, if that is valid.
+    pub(super) fn as_repaired(&self, shape: &Shape, value: &Value) -> Option<Value> {
+        let mut repaired = value.clone();
+        self.repair(shape, &mut repaired, MAX_DEPTH);
+        self.accepts(shape, &repaired).then_some(repaired)
+    }
+
+    fn nearest_valid(&self, shape: &Shape, value: &Value, steps: usize) -> Option<Value> {
+        if let Some(repaired) = self.as_repaired(shape, value) {
+            return Some(repaired);
+        }
+        let steps = steps.checked_sub(1).filter(|_| !value.is_null())?;
+        if let Some(inner) = value.as_str().and_then(embedded) {
+            return self.nearest_valid(shape, &inner, steps);
+        }
+        let branches = self.schema.resolve(shape).branches().iter();
+        let is_same_type = |branch: &&Shape| self.is_for(branch, value);
+        let of_other_types = branches.clone().filter(|branch| !is_same_type(branch));
+        let mut ordered = branches.filter(is_same_type).chain(of_other_types);
+        ordered.find_map(|branch| {
+            let mut readings = self
+                .readings(self.schema.resolve(branch), value, steps)
+                .into_iter();
+            readings.find(|reading| self.accepts(shape, reading))
+        })
+    }
+
+    /// What `value` could mean for a shape that is no union, likeliest first.
+    fn readings(&self, shape: &Shape, value: &Value, steps: usize) -> Vec<Value> {
+        let limits = &shape.limits;
+        let reading = match (&shape.kind, value) {
+            (Kind::List { .. }, _) => return self.lists(shape, value, steps),
+            (_, Value::Array(items)) => {
+                let first = items.first();
+                first.and_then(|first| self.nearest_valid(shape, first, steps))
+            }
+            (Kind::Object(object), _) => self.object(object, value, steps),
+            (Kind::Enum(constants), _) => nearest_constant(constants, value),
+            (Kind::Integer(ty), _) => return integers(*ty, limits, value),
+            (Kind::Number(_), _) => nearest_number(limits, value),
+            (Kind::String, _) => return texts(limits, value),
+            (Kind::Boolean, _) => boolean(value),
+            _ => None,
+        };
+        reading.into_iter().collect()
+    }
+
+    fn lists(&self, list: &Shape, value: &Value, steps: usize) -> Vec<Value> {
+        let alone = std::slice::from_ref(value);
+        let parts = value.as_str().map(split).unwrap_or_default();
+        let splits = match value {
+            // A list of numbers may be meant as the one item of a list of lists.
+            Value::Array(items) if list.item(0).is_some_and(|it| it.item(0).is_some()) => {
+                let is_nested = items.iter().any(Value::is_array);
+                vec![if is_nested { &items[..] } else { alone }]
+            }
+            Value::Array(items) => vec![&items[..]],
+            Value::String(_) if parts.is_empty() => Vec::new(),
+            Value::String(_) => vec![&parts[..], alone],
+            _ => vec![alone],
+        };
+        let lists = splits
+            .into_iter()
+            .map(|items| self.list(list, items, steps));
+        lists.flatten().collect()
+    }
+
+    /// The list of the items' readings, without duplicates where it has to be, and cut or filled to
+    /// its length.
+    fn list(&self, list: &Shape, given: &[Value], steps: usize) -> Option<Value> {
+        let limits = &list.limits;
+        let mut items = Vec::new();
+        for item in given {
+            let is_full = limits.max_len == Some(items.len() as u64);
+            let Some(shape) = list.item(items.len()).filter(|_| !is_full) else {
+                break;
+            };
+            let item = self.nearest_valid(shape, item, steps)?;
+            if !(limits.unique && items.contains(&item)) {
+                items.push(item);
+            }
+        }
+        if !limits.admit_length(items.len())
+            && let Value::Array(filler) = self.schema.example(list)
+        {
+            items.extend(filler.into_iter().skip(items.len()));
+        }
+        Some(items.into())
+    }
+
+    /// Each entry's reading, or a plain value as the one required field.
+    fn object(&self, object: &Object, value: &Value, steps: usize) -> Option<Value> {
+        let mut reading = JsonObject::new();
+        let mut required = object.fields.iter().filter(|field| field.required);
+        match (value, required.next(), required.next()) {
+            (Value::Object(entries), ..) => {
+                for (key, member) in entries {
+                    let names = object.fields.iter().map(|field| field.name.as_str());
+                    let key = match self.knows(object, key) {
+                        true => key,
+                        false => likely_meant(key, names)?,
+                    };
+                    let member = self.nearest_valid(object.value(key)?, member, steps)?;
+                    reading.insert(key.into(), member);
+                }
+            }
+            (_, Some(only), None) => {
+                reading.insert(only.name.clone(), self.as_repaired(&only.shape, value)?);
+            }
+            _ => return None,
+        }
+        Some(reading.into())
+    }
+}
+
+/// The items of `a, b`, also in brackets or quotes that did not parse: `(1, 2)`, `['a', 'b'`.
+fn split(text: &str) -> Vec<Value> {
+    let mut text = text.trim();
+    if let Some(inside) = text
+        .strip_prefix(['[', '('])
+        .filter(|it| it.contains(',') || it.ends_with(']'))
+    {
+        text = inside.strip_suffix([']', ')']).unwrap_or(inside);
+    }
+    let parts = text.split([',', '，', '、', '\n']);
+    let parts = parts.map(|part| part.trim().trim_matches(['\'', '"']));
+    parts.filter(|it| !it.is_empty()).map(Value::from).collect()
+}
+
+fn nearest_constant(constants: &[Constant], value: &Value) -> Option<Value> {
+    let values = constants.iter().map(|constant| &constant.value);
+    if let Some(given) = number_in(value).and_then(|number| number.as_f64()) {
+        let distance = |value: &Value| Some((value.as_f64()? - given).abs());
+        let numbers = values.clone().filter_map(|it| Some((it, distance(it)?)));
+        if let Some((nearest, _)) = numbers.min_by(|(_, a), (_, b)| a.total_cmp(b)) {
+            return Some(nearest.clone());
+        }
+    }
+    let written = value.as_str()?;
+    let names = values.filter_map(Value::as_str);
+    let lower = written.trim().to_lowercase();
+    // "desc" is nearer to "descending" than to "asc", whatever the edits.
+    let overlaps = |name: &&str| {
+        let name = name.to_lowercase();
+        name.len().min(lower.len()) > 1 && (name.contains(&lower) || lower.contains(&name))
+    };
+    let overlapping = || nearest(written, names.clone().filter(overlaps));
+    let meant = likely_meant(written, names.clone()).or_else(overlapping);
+    meant.or_else(|| nearest(written, names)).map(Value::from)
+}
+
+/// The number itself, or the one in a text such as `"1,000"`, `"007"`, `"$5"` or `"5 rows"`.
+fn number_in(value: &Value) -> Option<Number> {
+    let Value::String(text) = value else {
+        return value.as_number().cloned();
+    };
+    let word = text.split_whitespace().next()?;
+    let word = word.trim_matches(['$', '€', '£', '¥', '%', '#']);
+    let whole_part = word.split('.').next()?;
+    let is_grouped = whole_part.split(',').skip(1).all(|group| group.len() == 3);
+    let digits = word.replace(',', if is_grouped { "" } else { "." });
+    let integer = digits.parse().ok().and_then(Number::from_i128);
+    integer.or_else(|| Number::from_f64(digits.parse().ok()?))
+}
+
+fn integers(ty: IntegerType, limits: &Limits, value: &Value) -> Vec<Value> {
+    let Some(number) = number_in(value) else {
+        return Vec::new();
+    };
+    let rounded = || number.as_f64().unwrap_or_default().round() as i128;
+    let given = integer_of(&number).unwrap_or_else(rounded);
+    let (min, max) = limits.integer_range(ty);
+    let within = given.min(max).max(min);
+    // Digits that may be wrong are not offered, and nor is the edge of 64 bits.
+    if number.is_f64() && may_be_rounded(&number.into()) && within.abs() > u32::MAX.into() {
+        return Vec::new();
+    }
+    let step = limits.multiple_of.as_ref().and_then(integer_of);
+    let step = step.unwrap_or(1).max(1);
+    let on_step = (within + step / 2).div_euclid(step) * step;
+    let near = [on_step, on_step + step, on_step - step].map(Number::from_i128);
+    near.into_iter().flatten().map(Value::Number).collect()
+}
+
+fn nearest_number(limits: &Limits, value: &Value) -> Option<Value> {
+    let number = number_in(value)?;
+    let float = number.as_f64();
+    let min = limits.min.as_ref().filter(|min| float < min.value.as_f64());
+    let max = limits.max.as_ref().filter(|max| float > max.value.as_f64());
+    let bound = min.or(max).map(|bound| bound.value.clone());
+    Some(bound.unwrap_or(number).into())
+}
+
+fn texts(limits: &Limits, value: &Value) -> Vec<Value> {
+    let text = match value {
+        Value::String(text) => text.trim().to_owned(),
+        Value::Bool(_) | Value::Number(_) if !may_be_rounded(value) => value.to_string(),
+        _ => return Vec::new(),
+    };
+    let before = |separators: [char; 2]| text.split(separators).next().unwrap_or_default().into();
+    let moment = text.replacen(' ', "T", 1);
+    let mut texts = match limits.format.as_deref() {
+        Some("date") => vec![before(['T', ' ']), text.replace('/', "-")],
+        Some("date-time") => {
+            let endings = ["", "Z", ":00Z", "T00:00:00Z"];
+            endings.map(|ending| format!("{moment}{ending}")).into()
+        }
+        Some("time") => vec![format!("{text}Z"), format!("{text}:00Z")],
+        Some("uri") if text.contains('.') => vec![format!("https://{text}")],
+        _ => Vec::new(),
+    };
+    let shortened = text
+        .chars()
+        .take(limits.max_len.unwrap_or(u64::MAX) as usize);
+    texts.extend([
+        shortened.collect(),
+        text.to_lowercase(),
+        text.to_uppercase(),
+    ]);
+    texts.into_iter().map(Value::String).collect()
+}
+
+fn boolean(value: &Value) -> Option<Value> {
+    let word = value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_lowercase);
+    match word.trim() {
+        "1" | "yes" | "y" | "on" => Some(true.into()),
+        "0" | "no" | "n" | "off" => Some(false.into()),
+        _ => None,
+    }
+}
