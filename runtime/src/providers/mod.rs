@@ -21,18 +21,20 @@
 //! # Ok(()) }
 //! ```
 
-mod calls;
+mod definitions;
+mod error;
 mod results;
 mod strict;
+pub(crate) mod turn;
 
-use std::fmt;
-
-use futures_util::future::BoxFuture;
+use futures_util::future::{self, BoxFuture};
 use futures_util::{StreamExt, stream};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use self::calls::Call;
-use crate::call::{CallContext, Caller, Output, ToolError};
+use self::definitions::definition;
+pub use self::error::{ResponseKind, UnexpectedResponse};
+use self::turn::RequestedCall;
+use crate::call::{Call, CallContext, Caller, Output, ToolError};
 use crate::catalog::{Catalog, Tool};
 use crate::registry::Registry;
 
@@ -75,52 +77,46 @@ pub struct Fallback {
     pub reason: String,
 }
 
-/// The JSON is not a response of this API; it may be the API's error. No tool has run.
-#[derive(Clone, Debug)]
-pub struct UnexpectedResponse {
-    api: Api,
-    lacks: &'static str,
-}
-
 impl Api {
     /// The array that this API takes as `tools` (Bedrock: `toolConfig.tools`).
     pub fn definitions(self, catalog: &Catalog) -> Vec<Value> {
-        self.wrap(
-            catalog
-                .tools()
-                .iter()
-                .map(|tool| self.definition(tool, None))
-                .collect(),
-        )
+        let define = |tool| definition(self, tool, None);
+        definitions::list(self, catalog.tools().iter().map(define).collect())
     }
 
     /// As [`Self::definitions`], with each schema rewritten for the API's strict mode. Limits that
     /// the mode has no keyword for stay in the descriptions, and are still enforced on each call.
     pub fn strict_definitions(self, catalog: &Catalog) -> StrictDefinitions {
-        let (mut budget, mut fallbacks) = (strict::Budget::default(), Vec::new());
-        let define = |tool: &Tool| {
-            let schema = strict::rewrite(self, tool, &mut budget).map_err(|reason| {
-                fallbacks.push(Fallback {
-                    tool: tool.name().into(),
-                    reason,
-                })
-            });
-            self.definition(tool, schema.ok())
-        };
+        let mut budget = strict::Budget::default();
+        let mut defined = Vec::new();
+        let mut fallbacks = Vec::new();
+        for tool in catalog.tools() {
+            match strict::rewrite(self, tool, &mut budget) {
+                Ok(schema) => defined.push(definition(self, tool, Some(schema))),
+                Err(reason) => {
+                    defined.push(definition(self, tool, None));
+                    let tool = tool.name().into();
+                    fallbacks.push(Fallback { tool, reason });
+                }
+            }
+        }
         StrictDefinitions {
-            definitions: self.wrap(catalog.tools().iter().map(define).collect()),
+            definitions: definitions::list(self, defined),
             fallbacks,
         }
     }
 
     /// Runs the tool calls in the API's `response` and gives what to append to the conversation,
-    /// after the model's own turn: one result per call, in order. It is empty if the model called
-    /// nothing. Calls run side by side only if all of them are `read_only`.
+    /// after the model's own turn: one result per call, in order. It is empty if the turn is the
+    /// model's final answer. Calls run side by side only if all of them are `read_only`.
     ///
     /// A failed call, broken argument JSON and an unknown tool are results that the model can read.
+    /// So is a call that must not run: one from a turn that was cut off, refused, filtered, failed
+    /// or cancelled, or one for a custom tool or another namespace.
     ///
     /// # Errors
-    /// If `response` does not have this API's shape.
+    /// If `response` has no calls and is no final answer, as when the turn is paused. The error's
+    /// [kind](ResponseKind) says how to go on.
     pub fn run_calls<'a>(
         self,
         registry: &'a Registry,
@@ -128,80 +124,51 @@ impl Api {
         response: &'a Value,
     ) -> BoxFuture<'a, Result<Vec<Value>, UnexpectedResponse>> {
         Box::pin(async move {
-            let calls = calls::read(self, response)
-                .map_err(|lacks| UnexpectedResponse { api: self, lacks })?;
-            let only_reads = calls.iter().all(|call| {
-                registry
-                    .catalog()
-                    .get(call.name)
-                    .is_none_or(Tool::is_read_only)
-            });
+            let calls = turn::calls(self, response)?;
+            let catalog = registry.current_catalog();
+            let only_reads =
+                |call: &RequestedCall| catalog.get(call.name).is_none_or(Tool::is_read_only);
+            let side_by_side = if calls.iter().all(only_reads) {
+                MAX_SIDE_BY_SIDE
+            } else {
+                1
+            };
             let runs: Vec<_> = calls
                 .iter()
                 .map(|call| run(registry, caller, call))
                 .collect();
-            let outcomes: Vec<_> = stream::iter(runs)
-                .buffered(if only_reads { MAX_SIDE_BY_SIDE } else { 1 })
-                .collect()
-                .await;
-            Ok(results::messages(self, calls.iter().zip(outcomes)))
+            let outcomes: Vec<_> = stream::iter(runs).buffered(side_by_side).collect().await;
+            Ok(results::messages(self, &calls, &outcomes))
         })
     }
 
-    fn definition(self, tool: &Tool, strict_schema: Option<Value>) -> Value {
-        let (name, description, strict) =
-            (tool.name(), tool.description(), strict_schema.is_some());
-        let (mut definition, key) = match self {
-            // Left out, `strict` is turned on by the Responses API, which makes optional fields required.
-            Self::OpenAiChat | Self::OpenAiResponses => (json!({ "strict": strict }), "parameters"),
-            Self::Anthropic | Self::Bedrock if strict => {
-                (json!({ "strict": true }), "input_schema")
-            }
-            Self::Anthropic | Self::Bedrock => (json!({}), "input_schema"),
-            Self::Gemini => (json!({}), "parametersJsonSchema"),
-        };
-        let schema =
-            strict_schema.unwrap_or_else(|| Value::Object((**tool.input_schema()).clone()));
-        (definition["name"], definition["description"]) = (name.into(), description.into());
-        match self {
-            Self::Bedrock => definition["inputSchema"]["json"] = schema,
-            _ => definition[key] = schema,
-        }
-        match self {
-            Self::OpenAiChat => return json!({ "type": "function", "function": definition }),
-            Self::Bedrock => return json!({ "toolSpec": definition }),
-            Self::OpenAiResponses => definition["type"] = "function".into(),
-            Self::Anthropic | Self::Gemini => {}
-        }
-        definition
-    }
-
-    fn wrap(self, definitions: Vec<Value>) -> Vec<Value> {
-        if self == Self::Gemini && !definitions.is_empty() {
-            vec![json!({ "functionDeclarations": definitions })]
-        } else {
-            definitions
-        }
+    fn is_openai(self) -> bool {
+        matches!(self, Self::OpenAiChat | Self::OpenAiResponses)
     }
 }
 
-async fn run(registry: &Registry, caller: &Caller, call: &Call<'_>) -> Result<Output, ToolError> {
-    let tool = registry.catalog().find(caller, call.name)?;
-    let context = CallContext::new(caller.clone());
-    let context = call.id.into_iter().fold(context, CallContext::with_call_id);
-    registry
-        .call_with(context, call.name, call.arguments(tool)?)
-        .await
+/// The call's future. Nothing starts until it is polled.
+fn run(
+    registry: &Registry,
+    caller: &Caller,
+    call: &RequestedCall,
+) -> BoxFuture<'static, Result<Output, ToolError>> {
+    if let Some(obstacle) = call.obstacle() {
+        return Box::pin(future::ready(Err(ToolError::new(obstacle))));
+    }
+    let mut context = CallContext::new(caller.clone());
+    if let Some(id) = call.id.filter(|id| !id.is_empty()) {
+        context = context.with_call_id(id);
+    }
+    registry.run(Call::new(call.name, call.arguments.clone()).with_context(context))
 }
 
-impl fmt::Display for UnexpectedResponse {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "this is no {:?} response: it lacks `{}`",
-            self.api, self.lacks
-        )
+/// Whether `value`, or any value inside it, passes `test`.
+fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+    match value {
+        _ if test(value) => true,
+        Value::Object(entries) => entries.values().any(|inner| holds(inner, test)),
+        Value::Array(items) => items.iter().any(|inner| holds(inner, test)),
+        _ => false,
     }
 }
-
-impl std::error::Error for UnexpectedResponse {}

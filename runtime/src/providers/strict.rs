@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Api;
 use crate::catalog::Tool;
-use crate::schema::{Null, Shape};
+use crate::schema::{Field, Null};
 use crate::text::JsonObject;
 
 const SHARED_FORMATS: &[&str] = &[
@@ -41,64 +41,48 @@ pub(super) struct Budget {
     unions: usize,
 }
 
+/// The tool's strict schema, whose cost is added to `budget`, or the reason why it has none.
 pub(super) fn rewrite(api: Api, tool: &Tool, budget: &mut Budget) -> Result<Value, String> {
     if api == Api::Gemini {
         return Err("Gemini's declarations have no strict mode".into());
     }
-    let (exact, is_openai) = (
-        &tool.signature().schema,
-        matches!(api, Api::OpenAiChat | Api::OpenAiResponses),
-    );
+    let exact = &tool.signature().schema;
     if !exact.recursive.is_empty() {
         return Err("it takes a recursive type, whose deeper levels are free-form".into());
     }
     // OpenAI has the model write null for "left out", so null must mean just that.
-    let null_differs = |field: &&crate::schema::Field| {
-        let overrides_default = |shape: &Shape| {
-            shape
-                .fields()
-                .any(|field| field.shape.takes_null() && field.shape.default.is_some())
-        };
-        field.shape.null == Null::Meaningful
-            || field.shape.any(&mut |shape| overrides_default(shape))
-    };
-    if let Some(field) = exact.root.fields().filter(|_| is_openai).find(null_differs) {
+    if api.is_openai()
+        && let Some(field) = exact.root.fields().find(|field| null_differs(field))
+    {
+        let name = &field.name;
         return Err(format!(
-            "in `{}`, null and leaving a value out mean different things",
-            field.name
+            "in `{name}`, null and leaving a value out mean different things"
         ));
     }
     let mut schema = Value::Object((**tool.input_schema()).clone());
     let mut walk = Walk {
-        is_openai,
-        spent: Budget {
-            tools: budget.tools + 1,
-            ..*budget
-        },
+        is_openai: api.is_openai(),
+        spent: *budget,
         ..Walk::default()
     };
+    walk.spent.tools += 1;
     walk.rewrite(&mut schema, "", 1)?;
-    let limits: &[_] = if is_openai {
-        &[
-            (walk.properties, 5000, "properties"),
-            (walk.depth, 10, "levels"),
-            (walk.choices, 1000, "enum values"),
-            (walk.characters, 120_000, "characters of names and values"),
-        ]
-    } else {
-        &[
-            (walk.spent.tools, 20, "strict tools a request"),
-            (walk.spent.optional, 24, "optional parameters a request"),
-            (walk.spent.unions, 16, "union parameters a request"),
-        ]
-    };
-    if let Some((_, limit, what)) = limits.iter().find(|(count, limit, _)| count > limit) {
-        return Err(format!("it would pass the limit of {limit} {what}"));
-    }
+    walk.check_limits()?;
     *budget = walk.spent;
     Ok(schema)
 }
 
+/// Whether null, anywhere in the field, means something else than leaving a value out.
+fn null_differs(field: &Field) -> bool {
+    let overrides_default =
+        |inner: &Field| inner.shape.takes_null() && inner.shape.default.is_some();
+    field.shape.null == Null::Meaningful
+        || field
+            .shape
+            .any(&mut |shape| shape.fields().any(overrides_default))
+}
+
+/// Rewrites one schema, and counts what the API limits.
 #[derive(Default)]
 struct Walk {
     is_openai: bool,
@@ -110,6 +94,25 @@ struct Walk {
 }
 
 impl Walk {
+    fn check_limits(&self) -> Result<(), String> {
+        let check = |count: usize, limit: usize, what: &str| {
+            if count > limit {
+                return Err(format!("it would pass the limit of {limit} {what}"));
+            }
+            Ok(())
+        };
+        if self.is_openai {
+            check(self.properties, 5000, "properties")?;
+            check(self.depth, 10, "levels")?;
+            check(self.choices, 1000, "enum values")?;
+            check(self.characters, 120_000, "characters of names and values")
+        } else {
+            check(self.spent.tools, 20, "strict tools a request")?;
+            check(self.spent.optional, 24, "optional parameters a request")?;
+            check(self.spent.unions, 16, "union parameters a request")
+        }
+    }
+
     fn rewrite(&mut self, schema: &mut Value, path: &str, level: usize) -> Result<(), String> {
         let Value::Object(keywords) = schema else {
             return Ok(());
@@ -134,14 +137,14 @@ impl Walk {
                     "the values of `{path}` pass the limit of 15,000 characters"
                 ));
             }
-            (self.choices, self.characters) =
-                (self.choices + values.len(), self.characters + characters);
+            self.choices += values.len();
+            self.characters += characters;
         }
         if let Some(Value::Array(branches)) = keywords.get_mut("anyOf") {
             self.spent.unions += 1;
-            branches
-                .iter_mut()
-                .try_for_each(|branch| self.rewrite(branch, path, level))?;
+            for branch in branches {
+                self.rewrite(branch, path, level)?;
+            }
         }
         if let Some(items) = keywords.get_mut("items") {
             self.depth = self.depth.max(level);
@@ -156,18 +159,9 @@ impl Walk {
                 SHARED_FORMATS.iter().any(|format| value == format)
                     || !self.is_openai && value == "uri"
             }
-            "pattern" => !value.as_str().is_some_and(|pattern| {
-                ["(?=", "(?!", "(?<", r"\b", r"\B", r"\1", r"\k"]
-                    .iter()
-                    .any(|part| pattern.contains(part))
-            }),
             "minItems" => self.is_openai || value.as_u64() <= Some(1),
-            key => !if self.is_openai {
-                NOT_AT_OPENAI
-            } else {
-                NOT_AT_ANTHROPIC
-            }
-            .contains(&key),
+            key if self.is_openai => !NOT_AT_OPENAI.contains(&key),
+            key => !NOT_AT_ANTHROPIC.contains(&key),
         });
     }
 
@@ -187,13 +181,10 @@ impl Walk {
         };
         self.depth = self.depth.max(level);
         for (name, member) in properties.iter_mut() {
-            self.rewrite(
-                member,
-                format!("{path}.{name}").trim_start_matches('.'),
-                level + 1,
-            )?;
-            (self.properties, self.characters) =
-                (self.properties + 1, self.characters + name.chars().count());
+            let path = format!("{path}.{name}");
+            self.rewrite(member, path.trim_start_matches('.'), level + 1)?;
+            self.properties += 1;
+            self.characters += name.chars().count();
             if !required.iter().any(|required| required == name) {
                 self.spent.optional += 1;
                 if self.is_openai {

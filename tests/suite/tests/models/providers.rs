@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use serde_json::{Value, json};
-use toolspec::providers::Api;
+use toolspec::providers::{Api, ResponseKind};
 use toolspec::{Caller, Json, Registry, State, tools};
 
 use suite::catalog;
@@ -28,7 +28,21 @@ suite::tools_for_tests! {
         Json(json!({"$ref": 1}))
     }
 
+    #[tool(examples = [("Nobody owns it", {"_owner": null})])]
     async fn clear(/** An owner. */ #[arg(nullable)] _owner: Option<Option<u8>>) {}
+
+    #[tool(examples = [("Note a", {"text": "a"}), ("记下 a", {"text": "a"}), ("Note b", {"text": "b"})])]
+    async fn write_note(/** A note. */ text: String) -> String {
+        text
+    }
+
+    async fn write_up() -> (String, Json<Value>) {
+        ("Two rows.".into(), Json(json!({"rows": 2})))
+    }
+
+    async fn write_wide() -> Json<Value> {
+        Json(json!({"id": u64::MAX}))
+    }
 }
 
 /// The messages, and the order in which the tools started and ended.
@@ -136,22 +150,182 @@ async fn each_api_has_its_own_shape_and_error_convention() {
     }
 }
 
+/// A response in which the model calls `write` and stops for `reason`.
+fn calling_write(api: Api, reason: Value) -> Value {
+    let call = json!({"type": "tool_use", "id": "c", "toolUseId": "c", "name": "write"});
+    match api {
+        Api::OpenAiChat => {
+            let mut response = chat(&[("write", "")]);
+            response["choices"][0]["finish_reason"] = reason;
+            response
+        }
+        Api::OpenAiResponses => {
+            let call = json!({"type": "function_call", "call_id": "c", "name": "write"});
+            json!({"status": reason, "output": [call]})
+        }
+        Api::Anthropic => json!({"stop_reason": reason, "content": [call]}),
+        Api::Gemini => {
+            let content = json!({"parts": [{"functionCall": call}]});
+            json!({"candidates": [{"finishReason": reason, "content": content}]})
+        }
+        _ => json!({"stopReason": reason, "output": {"message": {"content": [{"toolUse": call}]}}}),
+    }
+}
+
+async fn assert_answered_but_not_run(api: Api, response: Value) -> Value {
+    let (messages, log) = run(api, response.clone()).await;
+    assert_eq!(log, "", "{response}");
+    assert!(messages.to_string().contains("did not run"), "{response}");
+    messages
+}
+
+#[tokio::test(start_paused = true)]
+async fn calls_run_only_after_a_normal_or_absent_stop_reason() {
+    for (api, normal, others) in [
+        (
+            Api::OpenAiChat,
+            "tool_calls stop",
+            "length content_filter error",
+        ),
+        (
+            Api::OpenAiResponses,
+            "completed",
+            "failed cancelled incomplete",
+        ),
+        (
+            Api::Anthropic,
+            "tool_use end_turn",
+            "refusal pause_turn max_tokens server_timeout",
+        ),
+        (
+            Api::Gemini,
+            "STOP",
+            "MAX_TOKENS SAFETY MALFORMED_FUNCTION_CALL OTHER",
+        ),
+        (
+            Api::Bedrock,
+            "tool_use",
+            "malformed_tool_use guardrail_intervened content_filtered",
+        ),
+    ] {
+        for reason in normal.split(' ').map(Value::from).chain([Value::Null]) {
+            assert_eq!(run(api, calling_write(api, reason)).await.1, "+w-w");
+        }
+        for reason in others.split(' ') {
+            assert_answered_but_not_run(api, calling_write(api, reason.into())).await;
+        }
+    }
+}
+
 #[tokio::test]
-async fn a_call_that_was_cut_off_and_an_error_response_run_nothing() {
-    let (messages, log) = run(Api::Anthropic, json!({"stop_reason": "max_tokens", "content": [{"type": "tool_use", "id": "t", "name": "write", "input": {}}]})).await;
+async fn a_call_for_another_tool_of_the_same_name_does_not_run() {
+    let custom = json!({"id": "c", "type": "custom", "custom": {"name": "write", "input": ""}});
+    let response = json!({"choices": [{"message": {"tool_calls": [custom]}}]});
+    assert_answered_but_not_run(Api::OpenAiChat, response).await;
+
+    for (key, value, answer) in [
+        ("type", "custom_tool_call", "custom_tool_call_output"),
+        ("namespace", "crm", "function_call_output"),
+        ("status", "in_progress", "function_call_output"),
+    ] {
+        let mut response = calling_write(Api::OpenAiResponses, "completed".into());
+        response["output"][0][key] = value.into();
+        let messages = assert_answered_but_not_run(Api::OpenAiResponses, response).await;
+        assert_eq!(messages[0]["type"], answer);
+    }
+
+    let mut response = calling_write(Api::Anthropic, "tool_use".into());
+    response["content"][0]["toolset_name"] = "browser".into();
+    let messages = assert_answered_but_not_run(Api::Anthropic, response).await;
+    assert_eq!(messages[0]["content"][0]["toolset_name"], "browser");
+}
+
+#[tokio::test]
+async fn a_chat_call_without_an_id_runs() {
+    let call = json!({"function": {"name": "write", "arguments": "{}"}});
+    let response = json!({"choices": [{"message": {"tool_calls": [call]}}]});
+    assert_eq!(run(Api::OpenAiChat, response).await.1, "+w-w");
+}
+
+#[tokio::test]
+async fn only_a_finished_turn_looks_like_a_final_answer() {
+    use Api::{Anthropic, Gemini, OpenAiChat, OpenAiResponses};
+    use ResponseKind::{CutOff, Failed, Malformed, NotAResponse, Partial, Paused};
+
+    let anthropic = |reason: &str| json!({"stop_reason": reason, "content": []});
+    let gemini = |candidate: Value| json!({"candidates": [candidate]});
+    let half_a_call = json!({"functionCall": {"name": "write", "willContinue": true}});
+    for (api, response, kind) in [
+        (Anthropic, anthropic("end_turn"), None),
+        (Anthropic, anthropic("refusal"), None),
+        (Anthropic, anthropic("pause_turn"), Some(Paused)),
+        (Anthropic, anthropic("max_tokens"), Some(CutOff)),
+        (Anthropic, anthropic("tool_use"), Some(Malformed)),
+        (Anthropic, json!({"content": []}), Some(Partial)),
+        (
+            Gemini,
+            gemini(json!({"finishReason": "MALFORMED_FUNCTION_CALL"})),
+            Some(Malformed),
+        ),
+        (
+            Gemini,
+            gemini(json!({"content": {"parts": [{"text": "Le"}]}})),
+            Some(Partial),
+        ),
+        (
+            Gemini,
+            gemini(json!({"content": {"parts": [half_a_call]}})),
+            Some(Partial),
+        ),
+        (Gemini, json!({"error": {"code": 429}}), Some(NotAResponse)),
+        (
+            OpenAiChat,
+            json!({"choices": [{"delta": {}, "finish_reason": "stop"}]}),
+            Some(Partial),
+        ),
+        (OpenAiChat, json!({"choices": []}), Some(NotAResponse)),
+        (
+            OpenAiResponses,
+            calling_write(OpenAiResponses, "in_progress".into()),
+            Some(Partial),
+        ),
+        (
+            OpenAiResponses,
+            json!({"status": "failed", "output": []}),
+            Some(Failed),
+        ),
+    ] {
+        let (registry, caller) = (zoo::registry(), Caller::owner());
+        let outcome = api.run_calls(&registry, &caller, &response).await;
+        let expected = kind.map_or(Ok(Vec::new()), Err);
+        assert_eq!(
+            outcome.map_err(|error| error.kind()),
+            expected,
+            "{response}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn json_stands_in_for_the_text_only_if_nothing_is_lost() {
+    for (name, expected) in [
+        ("write_up", "Two rows."),
+        ("write_wide", "18446744073709551615"),
+    ] {
+        let content = json!({"parts": [{"functionCall": {"name": name}}]});
+        let (messages, _) = run(Api::Gemini, json!({"candidates": [{"content": content}]})).await;
+        let output = &messages[0]["parts"][0]["functionResponse"]["response"]["output"];
+        assert!(output.as_str().unwrap().contains(expected), "{output}");
+    }
+}
+
+#[test]
+fn anthropic_gets_the_examples_that_fit_the_published_schema() {
+    let definitions = Api::Anthropic.definitions(&catalog(tools!(self)));
+    assert_eq!(definitions[0].get("input_examples"), None);
     assert_eq!(
-        (&messages[0]["content"][0]["is_error"], log.as_str()),
-        (&json!(true), "")
-    );
-    assert!(
-        Api::Gemini
-            .run_calls(
-                &zoo::registry(),
-                &Caller::owner(),
-                &json!({"error": {"code": 429}})
-            )
-            .await
-            .is_err()
+        definitions[3]["input_examples"],
+        json!([{"text": "a"}, {"text": "b"}])
     );
 }
 
