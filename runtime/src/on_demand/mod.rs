@@ -1,13 +1,14 @@
 //! Three small tools in place of a large catalog: search, describe and call.
 
+mod embeddings;
+mod keywords;
 mod search;
 mod synonyms;
 
-use std::sync::OnceLock;
-
 use serde_json::json;
 
-use self::search::Index;
+pub use self::embeddings::Embeddings;
+use self::search::Search;
 use crate::call::{Call, CallContext, ErrorKind, Output, State, ToolError};
 use crate::catalog::{Catalog, Tool};
 use crate::registry::{Front, Registry};
@@ -16,11 +17,14 @@ use toolspec_macros::tool;
 
 const INTRODUCTION: &str = "Most tools are not listed. Find one with `search_tools`, read it with `describe_tool`, then run it with \
                             `call_tool`. Search before you tell the user that something cannot be done.";
+const NO_MATCH: &str =
+    "No tool matches. Try other words, in the language of the tools' descriptions.";
 const SUMMARY_CHARACTERS: usize = 240;
 
+/// What stands behind the three tools.
 struct Hidden {
     registry: Registry,
-    index: OnceLock<Index>,
+    search: Search,
 }
 
 impl Registry {
@@ -41,13 +45,23 @@ impl Registry {
     /// ```
     #[must_use]
     pub fn on_demand(self) -> Self {
+        self.behind_three_tools(Search::new(None))
+    }
+
+    /// As [`Self::on_demand`], with a search that goes by meaning as well as by keywords.
+    #[must_use]
+    pub fn on_demand_with(self, embeddings: Embeddings) -> Self {
+        self.behind_three_tools(Search::new(Some(embeddings)))
+    }
+
+    fn behind_three_tools(self, search: Search) -> Self {
         let (name, version) = self.catalog().server();
         let selection =
             crate::catalog::Selection::__new(module_path!(), &["self"], Some(name), Some(version))
                 .ignoring_environment();
         let hidden = Hidden {
             registry: self.clone(),
-            index: OnceLock::new(),
+            search,
         };
         let front = Front {
             behind: self,
@@ -64,7 +78,7 @@ impl Registry {
     use_when = "the user asks for anything that no tool you know of does.",
     not_for = "a tool's arguments: use [`describe_tool`].",
     output = "the best matches, a line each.",
-    gotcha = "it matches words, not meaning: if nothing fits, try other words.",
+    gotcha = "it can miss: if nothing fits, try other words.",
     read_only
 )]
 async fn search_tools(
@@ -83,32 +97,28 @@ async fn search_tools(
     let group = group
         .map(|group| find_group(&visible, &group))
         .transpose()?;
-    let matches = hidden.matches(&query, &visible);
-    // Within a group, the other tools are worth listing too.
-    let others = visible
-        .tools()
-        .iter()
-        .filter(|tool| group.is_some() && !matches.iter().any(|found| found.name() == tool.name()));
-    let found = matches
-        .iter()
-        .copied()
-        .chain(others)
-        .filter(|tool| group.is_none() || tool.group() == group)
-        .take(limit);
-    let lines: Vec<_> = found
-        .map(|tool| {
-            format!(
-                "{}: {}",
-                tool.name(),
-                cut(&one_line(tool.compact_description()), SUMMARY_CHARACTERS)
-            )
-        })
-        .collect();
-    Ok(if lines.is_empty() {
-        "No tool matches. Try other words, in the language of the tools' descriptions.".into()
-    } else {
-        lines.join("\n")
-    })
+    let mut found = hidden.matches(&query, &visible).await;
+    if group.is_some() {
+        // Within a group, the tools that do not match are worth listing too.
+        found.extend(visible.tools());
+        found.retain(|tool| tool.group() == group);
+    }
+    let mut listed: Vec<&Tool> = Vec::new();
+    for tool in found {
+        if listed.len() < limit && listed.iter().all(|earlier| earlier.name() != tool.name()) {
+            listed.push(tool);
+        }
+    }
+    if listed.is_empty() {
+        return Ok(NO_MATCH.into());
+    }
+    let lines: Vec<_> = listed.into_iter().map(summary).collect();
+    Ok(lines.join("\n"))
+}
+
+fn summary(tool: &Tool) -> String {
+    let description = one_line(tool.compact_description());
+    format!("{}: {}", tool.name(), cut(&description, SUMMARY_CHARACTERS))
 }
 
 #[tool(
@@ -164,16 +174,14 @@ async fn call_tool(
 }
 
 impl Hidden {
-    /// Best first.
-    fn matches<'a>(&self, query: &str, visible: &'a Catalog) -> Vec<&'a Tool> {
-        let all = self.registry.catalog().tools();
-        let ranked = self.index.get_or_init(|| Index::new(all)).rank(query);
-        let named = visible.get(query.trim());
-        let others = ranked
-            .into_iter()
-            .filter_map(|index| visible.get(all[index].name()))
-            .filter(|tool| tool.name() != query.trim());
-        named.into_iter().chain(others).collect()
+    /// The visible tools that match, best first, after the one that `query` names, if any.
+    async fn matches<'a>(&self, query: &str, visible: &'a Catalog) -> Vec<&'a Tool> {
+        let all = self.registry.current_catalog();
+        let mut matches = Vec::from_iter(visible.get(query.trim()));
+        for index in self.search.rank(&all, query).await {
+            matches.extend(visible.get(all.tools()[index].name()));
+        }
+        matches
     }
 }
 

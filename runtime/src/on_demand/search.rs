@@ -1,115 +1,79 @@
-//! Ranks tools by BM25. `not_for` is never read: it holds the very words that must not match.
+//! Ranks the tools of a catalog for a request: by keywords, and by meaning if there is a model.
 
-use bm25::{Embedder, EmbedderBuilder, Scorer, Tokenizer};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::synonyms;
-use crate::catalog::Tool;
-use crate::text::terms::terms;
+use super::embeddings::Embeddings;
+use super::keywords::Index;
+use crate::catalog::Catalog;
 
-type Reading = fn(&Tool) -> String;
+/// What keywords count beside meaning. They catch the names and codes that a model has never seen.
+const KEYWORD_WEIGHT: f32 = 0.2;
 
-/// The texts of a tool that are searched, each with its weight.
-const FIELDS: [(Reading, f32); 3] = [(name, 1.0), (purpose, 1.0), (arguments, 0.5)];
-/// What a synonym counts, beside the word that was written.
-const SYNONYM_WEIGHT: f32 = 0.6;
-
-fn name(tool: &Tool) -> String {
-    format!("{} {}", tool.bare_name(), tool.title().unwrap_or_default())
+pub(super) struct Search {
+    embeddings: Option<Embeddings>,
+    /// The catalog that was searched last, and its index. Tools can change while serving.
+    indexed: Mutex<Option<(Catalog, Arc<Index>)>>,
 }
 
-fn purpose(tool: &Tool) -> String {
-    format!("{} {}", tool.parts().what, tool.parts().use_when.join(" "))
-}
-
-fn arguments(tool: &Tool) -> String {
-    tool.argument_rows()
-        .iter()
-        .map(|row| {
-            format!(
-                "{} {} {}\n",
-                row.path,
-                row.choices.join(" "),
-                row.description
-            )
-        })
-        .collect()
-}
-
-/// Splits text that [`terms`] has already prepared, so that each text is stemmed once.
-struct Spaces;
-
-impl Tokenizer for Spaces {
-    fn tokenize(&self, text: &str) -> Vec<String> {
-        text.split_whitespace().map(String::from).collect()
-    }
-}
-
-struct Field {
-    embedder: Embedder<u64, Spaces>,
-    scorer: Scorer<usize, u64>,
-    weight: f32,
-}
-
-pub(super) struct Index {
-    fields: [Field; FIELDS.len()],
-    tools: usize,
-}
-
-impl Index {
-    pub(super) fn new(tools: &[Tool]) -> Self {
-        let fields = FIELDS.map(|(read, weight)| {
-            let texts: Vec<_> = tools
-                .iter()
-                .map(|tool| terms(&read(tool)).join(" "))
-                .collect();
-            let embedder = EmbedderBuilder::with_tokenizer_and_fit_to_corpus(
-                Spaces,
-                &texts.iter().map(String::as_str).collect::<Vec<_>>(),
-            )
-            .build();
-            let mut scorer = Scorer::new();
-            texts
-                .iter()
-                .enumerate()
-                .for_each(|(index, text)| scorer.upsert(&index, embedder.embed(text)));
-            Field {
-                embedder,
-                scorer,
-                weight,
-            }
-        });
+impl Search {
+    pub(super) fn new(embeddings: Option<Embeddings>) -> Self {
         Self {
-            fields,
-            tools: tools.len(),
+            embeddings,
+            indexed: Mutex::new(None),
         }
     }
 
     /// The indices of the tools that match, best first, and in their own order where equal.
-    pub(super) fn rank(&self, query: &str) -> Vec<usize> {
-        let mut written = terms(query);
-        written.sort();
-        written.dedup();
-        let mut scores = vec![0.0; self.tools];
-        for (query, query_weight) in [
-            (written.join(" "), 1.0),
-            (synonyms::of(&written).join(" "), SYNONYM_WEIGHT),
-        ] {
-            for Field {
-                embedder,
-                scorer,
-                weight,
-            } in &self.fields
-            {
-                scorer
-                    .matches(&embedder.embed(&query))
-                    .iter()
-                    .for_each(|found| scores[found.id] += found.score * weight * query_weight);
+    pub(super) async fn rank(&self, catalog: &Catalog, query: &str) -> Vec<usize> {
+        let mut scores = self.index_of(catalog).scores(query);
+        if let Some(embeddings) = &self.embeddings {
+            match embeddings.similarities(catalog, query).await {
+                Ok(similarities) => scores = blend(&similarities, &scores),
+                Err(reason) => tracing::warn!("searching by keywords alone, as {reason}"),
             }
         }
-        let mut ranked: Vec<_> = (0..self.tools)
-            .filter(|index| scores[*index] > 0.0)
-            .collect();
+        let mut ranked: Vec<_> = (0..scores.len()).collect();
+        ranked.retain(|tool| scores[*tool] > 0.0);
         ranked.sort_by(|left, right| scores[*right].total_cmp(&scores[*left]));
         ranked
+    }
+
+    fn index_of(&self, catalog: &Catalog) -> Arc<Index> {
+        let mut indexed = self.indexed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((known, index)) = &*indexed
+            && std::ptr::eq(known.tools(), catalog.tools())
+        {
+            return Arc::clone(index);
+        }
+        let index = Arc::new(Index::new(catalog.tools()));
+        *indexed = Some((catalog.clone(), Arc::clone(&index)));
+        index
+    }
+}
+
+/// One score from both kinds. It is always positive, since no tool is wholly unlike a request.
+fn blend(similarities: &[f32], keyword_scores: &[f32]) -> Vec<f32> {
+    let pairs = spread(similarities).zip(spread(keyword_scores));
+    let score = |(meaning, keywords)| 1.0 + meaning + KEYWORD_WEIGHT * keywords;
+    pairs.map(score).collect()
+}
+
+/// The scores, scaled to run from 0 to 1. Some models put all their similarities near 0.8.
+fn spread(scores: &[f32]) -> impl Iterator<Item = f32> {
+    let lowest = scores.iter().copied().fold(f32::INFINITY, f32::min);
+    let highest = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    let width = (highest - lowest).max(f32::EPSILON);
+    scores.iter().map(move |score| (score - lowest) / width)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keywords_decide_only_between_tools_of_like_meaning() {
+        let scores = blend(&[0.90, 0.89, 0.70], &[0.0, 9.0, 9.0]);
+        assert!(scores[1] > scores[0] && scores[0] > scores[2]);
+        assert_eq!(blend(&[0.5], &[0.0]), [1.0]);
     }
 }

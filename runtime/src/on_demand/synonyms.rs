@@ -29,23 +29,43 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("改", "修改 更新"),
 ];
 
+/// A row of [`SYNONYMS`], as terms.
+struct Stemmed {
+    everyday: Vec<String>,
+    formal: Vec<String>,
+}
+
+static STEMMED: LazyLock<Vec<Stemmed>> = LazyLock::new(|| {
+    let stem = |(everyday, formal): &(&str, &str)| Stemmed {
+        everyday: terms(everyday),
+        formal: terms(formal),
+    };
+    SYNONYMS.iter().map(stem).collect()
+});
+
 /// The terms that `written` suggests and does not hold.
 pub(super) fn of(written: &[String]) -> Vec<&'static str> {
-    static STEMMED: LazyLock<Vec<[Vec<String>; 2]>> = LazyLock::new(|| {
-        SYNONYMS
-            .iter()
-            .map(|(everyday, formal)| [terms(everyday), terms(formal)])
-            .collect()
-    });
-    let rows = STEMMED
-        .iter()
-        .filter(|[everyday, _]| everyday.iter().any(|term| written.contains(term)));
-    let mut suggested: Vec<_> = rows
-        .flat_map(|[_, formal]| formal)
-        .filter(|term| !written.contains(term))
-        .map(String::as_str)
-        .collect();
-    suggested.sort_unstable();
-    suggested.dedup();
+    let mut suggested = Vec::new();
+    for Stemmed { everyday, formal } in STEMMED.iter() {
+        if !everyday.iter().any(|term| written.contains(term)) {
+            continue;
+        }
+        for term in formal {
+            if !written.contains(term) && !suggested.contains(&term.as_str()) {
+                suggested.push(term.as_str());
+            }
+        }
+    }
     suggested
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_synonym_is_suggested_once_unless_it_was_written() {
+        assert_eq!(of(&terms("erase and drop")), terms("delete remove"));
+        assert_eq!(of(&terms("erase or delete")), terms("remove"));
+    }
 }

@@ -1,7 +1,9 @@
 //! Text as terms that can be compared: stems of words, and for scripts without spaces, characters
 //! and their pairs.
 
-use rust_stemmers::{Algorithm, Stemmer};
+use std::ops::RangeInclusive;
+
+use frostem::{Algorithm, Stemmer};
 
 const STOP_WORDS: &[&str] = &[
     "a", "about", "am", "an", "and", "any", "are", "as", "at", "be", "been", "by", "can", "could",
@@ -14,7 +16,13 @@ const STOP_WORDS: &[&str] = &[
 
 /// Chinese, Japanese and Korean.
 fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+    const KANA: RangeInclusive<char> = '\u{3040}'..='\u{30ff}';
+    const HAN: RangeInclusive<char> = '\u{3400}'..='\u{9fff}';
+    const HANGUL: RangeInclusive<char> = '\u{ac00}'..='\u{d7af}';
+    const HAN_VARIANTS: RangeInclusive<char> = '\u{f900}'..='\u{faff}';
+    const RARE_HAN: RangeInclusive<char> = '\u{20000}'..='\u{323af}';
+    let scripts = [KANA, HAN, HANGUL, HAN_VARIANTS, RARE_HAN];
+    !c.is_ascii() && scripts.iter().any(|script| script.contains(&c))
 }
 
 /// Lower-case words, split at `_` and in `camelCase` too. A run of an unspaced script is one word.
@@ -35,18 +43,16 @@ pub(crate) fn words(text: &str) -> Vec<String> {
     words
 }
 
+/// The terms of a text, in order and with repeats. `Listing the 发票` gives `list`, `发`, `票`
+/// and `发票`.
 pub(crate) fn terms(text: &str) -> Vec<String> {
-    let stemmer = Stemmer::create(Algorithm::English);
+    let stemmer = Stemmer::new(Algorithm::English);
     let mut terms = Vec::new();
     for word in words(text) {
         if word.starts_with(is_unspaced) {
             let characters: Vec<_> = word.chars().collect();
-            terms.extend(
-                characters
-                    .chunks(1)
-                    .chain(characters.windows(2))
-                    .map(String::from_iter),
-            );
+            terms.extend(characters.iter().map(char::to_string));
+            terms.extend(characters.windows(2).map(String::from_iter));
         } else if STOP_WORDS.binary_search(&word.as_str()).is_err() {
             terms.push(stemmer.stem(&word).into());
         }
