@@ -191,16 +191,7 @@ impl Webhook {
                 registry.begin_shutdown();
                 endpoint.drain().await;
             };
-            let patience = Duration::from_secs(30);
-            let give_up = async { tokio::time::sleep(patience).await };
-            let mut served = listen::serve(listener, endpoint.router(), give_up).await;
-            if served.is_ok()
-                && tokio::time::timeout(patience, pending_results)
-                    .await
-                    .is_err()
-            {
-                served = Err(std::io::Error::other("calls were still running at the end"));
-            }
+            let served = listen::serve_router(listener, endpoint.router(), pending_results).await;
             endpoint.stop_calls().await;
             served.map_err(|error| Error(error.to_string()))
         })

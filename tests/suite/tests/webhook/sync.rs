@@ -68,6 +68,8 @@ async fn it_converges_through_faults_and_touches_only_its_own() {
         ("--exclude wipe", &[Method::PUT]),
         ("--exclude wipe", &[]),
         ("", &[]),
+        ("--enable", &[Method::PUT]),
+        ("--enable", &[]),
         ("--exclude wipe --prune", &[Method::DELETE]),
     ] {
         let (code, output, changes) = sync(&platform, &format!("--group hook {flags}")).await;
