@@ -10,8 +10,9 @@ const MAX_ANSWER_BYTES: usize = 32_000;
 /// | Outcome | Answer |
 /// |---|---|
 /// | a result | the result itself, such as `{"total": 3}` or `"Done."` |
+/// | text beside structure | `{"text": "Found 3.", "data": {"total": 3}}` |
 /// | an error | `{"error": "Unknown tool \"x\"."}` |
-/// | either, too large | `{"truncated": true, "note": "..", "result": ..}`, or `"error": ..` |
+/// | any, too large | `{"truncated": true, "note": "..", "result": ..}`, or `"error": ..` |
 pub(super) fn answer(outcome: Result<Output, ToolError>) -> Value {
     match outcome {
         Ok(output) => result_answer(output),
@@ -19,10 +20,12 @@ pub(super) fn answer(outcome: Result<Output, ToolError>) -> Value {
     }
 }
 
-fn result_answer(mut output: Output) -> Value {
-    let result = match output.structured.take() {
-        Some(structured) => structured,
-        None => output.text().into(),
+fn result_answer(output: Output) -> Value {
+    let text = output.text();
+    let result = match output.structured {
+        None => text.into(),
+        Some(data) if serde_json::from_str::<Value>(&text).is_ok_and(|same| same == data) => data,
+        Some(data) => json!({ "text": text, "data": data }),
     };
     // Unwrapped, a result with this key would tell the platform to wait for another.
     let mimics_a_slow_call = result.get("jlt_async").is_some();
@@ -48,6 +51,14 @@ fn wrapped(key: &str, value: Value) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::call::{IntoOutput, Json};
+
+    #[test]
+    fn text_is_sent_beside_structure_unless_it_only_repeats_it() {
+        assert_eq!(answer(Json([3]).into_output()), json!([3]));
+        let both = ("Found 3.".to_owned(), Json([3])).into_output();
+        assert_eq!(answer(both), json!({ "text": "Found 3.", "data": [3] }));
+    }
 
     #[test]
     fn an_error_is_cut_only_once_its_wrapping_does_not_fit() {
