@@ -52,7 +52,12 @@ enum Block {
     output = "the rules, as Markdown.",
     gotcha = "once is enough; the rules do not change.",
     group = "messages",
-    read_only
+    read_only,
+    examples = [
+        ("How should a poll be written before you post one?", {}),
+        ("Check the rules for cards and diffs first", {}),
+        ("发卡片之前先看看格式要求", {}),
+    ]
 )]
 async fn get_rich_block_rules() -> &'static str {
     include_str!("block_rules.md")
@@ -65,7 +70,21 @@ async fn get_rich_block_rules() -> &'static str {
     output = "the id of the message that holds the block. Everyone sees it at once.",
     gotcha = "call [`get_rich_block_rules`] first. A checklist is only shown; to track work, use [`Desk::create_task`].",
     group = "messages",
-    destructive = false
+    destructive = false,
+    examples = [
+        (
+            "Make a release checklist: tag it, then announce it",
+            {"title": "Release", "block": {"kind": "checklist", "steps": ["Tag it", "Announce it"]}}
+        ),
+        (
+            "Show a card titled Uptime that says 99.9% in March",
+            {"title": "Uptime", "block": {"kind": "card", "body": "99.9% in March"}}
+        ),
+        (
+            "让大家投票：聚餐定周四还是周五",
+            {"title": "聚餐定哪天？", "block": {"kind": "interactive", "options": ["周四", "周五"]}}
+        ),
+    ]
 )]
 async fn create_rich_block(
     /// The heading; for a poll, the question.

@@ -25,7 +25,18 @@ pub(crate) enum Format {
     gotcha = ["converting the text yourself skips delivery, so the user never gets the file.", "a name that is taken gets a number; nothing is overwritten."],
     group = "documents",
     rename_all = "camelCase",
-    destructive = false
+    destructive = false,
+    examples = [
+        (
+            "Give me a web page, q3-report, saying that sales rose",
+            {"markdown": "# Q3 report\n\nSales rose.", "format": "html", "baseName": "q3-report"}
+        ),
+        (
+            "Export \"Agenda: budget, hiring\" as a Markdown file",
+            {"markdown": "Agenda: budget, hiring", "format": "md"}
+        ),
+        ("把“本周已上线新版”导出成网页文档", {"markdown": "本周已上线新版", "format": "html"}),
+    ]
 )]
 pub(crate) async fn generate_document(
     /// The document's source. HTML inside it is shown as text.

@@ -49,7 +49,18 @@ pub(crate) struct Matches {
     output = "the note's id. Nobody is notified.",
     gotcha = "notes cannot be edited, so check with [`search_knowledge`] that it is not there already.",
     group = "knowledge",
-    destructive = false
+    destructive = false,
+    examples = [
+        (
+            "Remember that we never deploy on Fridays",
+            {"title": "No deploys on Fridays", "body": "We never deploy on Fridays."}
+        ),
+        (
+            "Note this down: staging keys are rotated monthly",
+            {"title": "Staging key rotation", "body": "Staging keys are rotated monthly."}
+        ),
+        ("记下来：报销要先填表再找财务", {"title": "报销流程", "body": "先填表，再找财务。"}),
+    ]
 )]
 pub(crate) async fn save_note(
     /// What it is about, in the words that someone would search for.
@@ -82,7 +93,15 @@ pub(crate) async fn save_note(
     output = "whole notes with their ids, best match first.",
     gotcha = "it matches spelling, not meaning: if nothing is found, try a synonym before you give up.",
     group = "knowledge",
-    read_only
+    read_only,
+    examples = [
+        ("What did we decide about the deploy freeze?", {"query": "deploy freeze"}),
+        (
+            "Find the one note with the exact code E4012",
+            {"query": "E4012", "mode": "lexical", "limit": 1}
+        ),
+        ("报销流程之前怎么定的？", {"query": "报销 流程"}),
+    ]
 )]
 pub(crate) async fn search_knowledge(
     /// A few words that the note would hold.

@@ -3,9 +3,11 @@
 mod blocks;
 mod desk;
 mod documents;
+mod duplicates;
 mod knowledge;
 mod messages;
 mod schedules;
+mod stand_up;
 mod tasks;
 
 pub use desk::Desk;

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use croner::Cron;
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toolspec::{Json, State, ToolError, tool};
@@ -82,7 +82,21 @@ pub(crate) struct Schedules {
     output = "the schedule with its id and next time. Nothing is posted now.",
     gotcha = "an interval drifts from the clock; for \"every day at nine\", use a cron trigger with the user's time zone.",
     group = "schedules",
-    destructive = false
+    destructive = false,
+    examples = [
+        (
+            "Remind us about tea in five minutes",
+            {"reminder": "Time for tea.", "trigger": {"type": "once", "delayMs": 300000}}
+        ),
+        (
+            "Every hour, remind us to check the queue",
+            {"reminder": "Check the queue.", "trigger": {"type": "interval", "ms": 3600000}}
+        ),
+        (
+            "每个工作日北京时间早上九点提醒开站会",
+            {"reminder": "该开站会了。", "trigger": {"type": "cron", "expression": "0 9 * * 1-5", "timezone": "Asia/Shanghai"}}
+        ),
+    ]
 )]
 pub(crate) async fn create_schedule(
     /// The text to post, complete without the conversation.
@@ -114,7 +128,12 @@ pub(crate) async fn create_schedule(
     group = "schedules",
     rename_all = "camelCase",
     destructive = false,
-    idempotent
+    idempotent,
+    examples = [
+        ("Stop reminder 3 over the holidays", {"scheduleId": 3, "paused": true}),
+        ("Turn schedule 7 back on", {"scheduleId": 7, "paused": false}),
+        ("2 号提醒先停一下", {"scheduleId": 2, "paused": true}),
+    ]
 )]
 pub(crate) async fn set_schedule_paused(
     /// The schedule's id.
@@ -143,7 +162,13 @@ pub(crate) async fn set_schedule_paused(
     gotcha = "there is no undo; \"stop\" and \"cancel for now\" mean pause.",
     group = "schedules",
     rename_all = "camelCase",
-    destructive
+    destructive,
+    confirm = format!("Delete the reminder \"{}\" for good?", reminder_of(&desk, schedule_id).await?),
+    examples = [
+        ("Delete reminder 4", {"scheduleId": 4}),
+        ("We will never need schedule 9 again", {"scheduleId": 9}),
+        ("把 6 号提醒彻底删掉", {"scheduleId": 6}),
+    ]
 )]
 async fn remove_schedule(
     /// The schedule's id.
@@ -153,15 +178,30 @@ async fn remove_schedule(
     desk.transact(move |db| {
         let mut delete = db.prepare("DELETE FROM schedules WHERE id = ? RETURNING *")?;
         let deleted = delete.query_and_then([schedule_id], Schedule::read)?.next();
-        // No example here: a model would take another schedule's id and delete that one.
-        let unknown = || {
-            ToolError::new(format!(
-                "There is no schedule {schedule_id}; it may be gone already. list_schedules shows the ids."
-            ))
-        };
-        deleted.ok_or_else(unknown)?.map(Json)
+        deleted
+            .ok_or_else(|| no_such_schedule(schedule_id))?
+            .map(Json)
     })
     .await
+}
+
+/// The user knows a schedule by its text, so the question names that and not the id.
+async fn reminder_of(desk: &Desk, schedule_id: u32) -> anyhow::Result<String> {
+    desk.transact(move |db| {
+        let select = "SELECT reminder FROM schedules WHERE id = ?";
+        let reminder = db
+            .query_row(select, [schedule_id], |row| row.get(0))
+            .optional()?;
+        Ok(reminder.ok_or_else(|| no_such_schedule(schedule_id))?)
+    })
+    .await
+}
+
+/// Without an example: a model would take another schedule's id and delete that one.
+fn no_such_schedule(schedule_id: u32) -> ToolError {
+    ToolError::new(format!(
+        "There is no schedule {schedule_id}; it may be gone already. list_schedules shows the ids."
+    ))
 }
 
 #[tool(
@@ -171,7 +211,12 @@ async fn remove_schedule(
     output = "schedules with id, trigger and next time.",
     gotcha = "times are in UTC; convert them for the user.",
     group = "schedules",
-    read_only
+    read_only,
+    examples = [
+        ("What reminders do we have?", {}),
+        ("When does the stand-up reminder fire next?", {}),
+        ("现在有哪些定时任务？", {}),
+    ]
 )]
 pub(crate) async fn list_schedules(desk: State<Desk>) -> anyhow::Result<Json<Schedules>> {
     desk.transact(|db| {
@@ -196,27 +241,19 @@ impl Desk {
     /// Posts what is due at `time`, in Unix milliseconds. Runs that were missed count as one.
     pub async fn post_reminders_due_at(&self, time: i64) -> anyhow::Result<()> {
         self.transact(move |db| {
-            for Schedule {
-                id,
-                reminder,
-                trigger,
-                ..
-            } in select(db, &format!("NOT paused AND next_run <= {time}"))?
-            {
-                Draft {
-                    author: format!("schedule {id}"),
-                    content: reminder,
+            for schedule in select(db, &format!("NOT paused AND next_run <= {time}"))? {
+                let draft = Draft {
+                    author: format!("schedule {}", schedule.id),
+                    content: schedule.reminder,
                     ..Draft::default()
-                }
-                .post(db)?;
-                let next_run = trigger
-                    .first_after(time)
-                    .ok()
-                    .filter(|_| !matches!(trigger, Trigger::Once { .. }));
-                db.execute(
-                    "UPDATE schedules SET next_run = ? WHERE id = ?",
-                    params![next_run, id],
-                )?;
+                };
+                draft.post(db)?;
+                let next_run = match schedule.trigger {
+                    Trigger::Once { .. } => None,
+                    repeating => repeating.first_after(time).ok(),
+                };
+                let update = "UPDATE schedules SET next_run = ? WHERE id = ?";
+                db.execute(update, params![next_run, schedule.id])?;
             }
             Ok(())
         })

@@ -56,7 +56,15 @@ impl Desk {
         gotcha = "calling twice makes two tasks; if unsure, look with [`list_tasks`] first.",
         group = "tasks",
         timeout_secs = 20,
-        destructive = false
+        destructive = false,
+        examples = [
+            ("Add a task to rotate the staging keys", {"title": "Rotate the staging keys"}),
+            (
+                "We need to renew the certificate; give that to ops",
+                {"title": "Renew the certificate", "owner": "ops"}
+            ),
+            ("建个任务：整理季度报表", {"title": "整理季度报表"}),
+        ]
     )]
     pub(crate) async fn create_task(
         &self,
@@ -84,9 +92,17 @@ impl Desk {
         group = "tasks",
         rename_all = "camelCase",
         timeout_secs = 20,
-        idempotent
+        idempotent,
+        examples = [
+            (
+                "Task 5 is blocked; hand it to dba",
+                {"taskId": 5, "status": "blocked", "owner": "dba"}
+            ),
+            ("Nobody is on task 8 any more", {"taskId": 8, "owner": null}),
+            ("3 号任务完成了", {"taskId": 3, "status": "done"}),
+        ]
     )]
-    async fn update_task(
+    pub(crate) async fn update_task(
         &self,
         /// The task's id.
         task_id: u32,
@@ -119,7 +135,12 @@ impl Desk {
         group = "tasks",
         rename_all = "camelCase",
         timeout_secs = 20,
-        read_only
+        read_only,
+        examples = [
+            ("Who is on what?", {}),
+            ("Show the three newest blocked tasks", {"status": "blocked", "limit": 3}),
+            ("还有哪些任务没开始？", {"status": "todo"}),
+        ]
     )]
     pub(crate) async fn list_tasks(
         &self,
