@@ -31,7 +31,6 @@ pub(super) fn is_process_owned() -> bool {
 /// Exits with `code` if the process is still there two seconds after the current runtime began to
 /// shut down. Until then, the rest of `main` runs undisturbed.
 #[cfg(feature = "cli")]
-#[allow(dead_code, reason = "the command line is about to use it")]
 pub(crate) fn when_stuck(code: std::process::ExitCode) {
     const SHUTDOWN_TIME: std::time::Duration = std::time::Duration::from_secs(2);
 

@@ -28,15 +28,6 @@ const ROOM_TIME: Duration = Duration::from_secs(1);
 /// No kernel queues more connections by default.
 const MAX_QUEUED_CONNECTIONS: usize = 4096;
 
-#[cfg(feature = "webhook")]
-pub(crate) async fn serve(
-    listener: TcpListener,
-    router: Router,
-    _: impl Future<Output = ()>,
-) -> io::Result<()> {
-    serve_router(listener, router, async {}).await
-}
-
 /// As [`serve_handler`], for an axum router.
 #[cfg(feature = "webhook")]
 pub(crate) async fn serve_router(

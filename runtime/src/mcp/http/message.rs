@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::mcp::{NOT_AN_OBJECT, has_unusable_arguments, mend_arguments};
+use crate::mcp::{fault_in_params, mend_arguments};
 
 /// The only `Accept` that rmcp takes.
 const JSON_OR_STREAM: &str = "application/json, text/event-stream";
@@ -123,21 +123,6 @@ fn has_usual_params(body: &[u8]) -> bool {
         }
         Ok(None) => true,
         Err(_) => false,
-    }
-}
-
-fn fault_in_params(message: &Value) -> Option<&'static str> {
-    let is_scalar = |value: &Value| value.is_string() || value.is_number();
-    let params = &message["params"];
-    if has_unusable_arguments(message) {
-        Some(NOT_AN_OBJECT)
-    } else if [params, &params["arguments"], &params["inputResponses"]]
-        .into_iter()
-        .any(is_scalar)
-    {
-        Some("`params`, its `arguments` and its `inputResponses` must be JSON objects.")
-    } else {
-        None
     }
 }
 

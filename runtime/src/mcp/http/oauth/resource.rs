@@ -44,11 +44,7 @@ enum Refusal {
 impl ResourceServer {
     /// Checks the settings, and begins to fetch the keys. An issuer that is down is no error.
     pub(crate) fn start(oauth: &OAuth, tools: Option<&Registry>) -> io::Result<Arc<Self>> {
-        let tools = tools.map_or(&[][..], |registry| registry.catalog().tools());
-        let tool_scopes = tools
-            .iter()
-            .flat_map(|tool| tool.scopes())
-            .map(String::from);
+        let tool_scopes = tools.into_iter().flat_map(Registry::scopes);
         let server = Self::new(oauth, tool_scopes.collect())
             .map_err(|error| io::Error::other(format!("{error:#}")))?;
         if tokio::runtime::Handle::try_current().is_ok() {
