@@ -3,13 +3,19 @@
 use axum::Router;
 use axum::http::{Method, StatusCode};
 use serde_json::json;
-use toolspec::Caller;
 use toolspec::http::Http;
+use toolspec::{CallContext, Caller, Registry, tools};
 
 use super::process::{client, listening, run};
 use super::requests::*;
 
 const PAGE: &str = "https://app.example";
+
+suite::tools_for_tests! {
+    async fn show_headers(context: CallContext) -> String {
+        format!("{:?} {context:?}", context.headers().unwrap())
+    }
+}
 
 async fn guarded_server() -> (tokio::process::Child, String) {
     let flags = format!("serve --allow-host desk.example --allow-origin {PAGE} --http");
@@ -83,6 +89,22 @@ async fn only_an_allowed_page_passes_the_preflight_and_reads_answers() {
     assert_eq!(challenge.headers()["access-control-allow-origin"], PAGE);
     let exposed = challenge.headers()["access-control-expose-headers"].to_str();
     assert!(exposed.unwrap().contains("www-authenticate"));
+}
+
+#[tokio::test]
+async fn a_tool_sees_the_headers_but_no_credentials() {
+    let registry = Registry::builder(tools!(self)).build().unwrap();
+    let service = Http::new()
+        .bearer_token("sesame")
+        .service(registry)
+        .unwrap();
+    let url = serve(Router::new().fallback_service(service)).await;
+    let request = call(&url, NEW, "show_headers", json!({}))
+        .bearer_auth("sesame")
+        .header("cookie", "session=sesame")
+        .header("x-region", "north");
+    let seen = body(request).await;
+    assert!(seen.contains("north") && !seen.contains("sesame"), "{seen}");
 }
 
 #[tokio::test]

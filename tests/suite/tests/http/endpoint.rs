@@ -4,9 +4,6 @@ use axum::Router;
 use axum::routing::get;
 use serde_json::{Value, json};
 use toolspec::http::Http;
-use toolspec::mcp::Server;
-use toolspec::mcp::rmcp::model::{ServerCapabilities, ServerConfig, SubscriptionFilter};
-use toolspec::mcp::rmcp::{ServerHandler, service::SubscriptionContext};
 use toolspec::{CallService, ToolCall};
 use tower::ServiceExt;
 
@@ -129,6 +126,26 @@ async fn a_disconnect_cancels_the_call_and_logs_no_error() {
 }
 
 #[tokio::test]
+async fn an_old_clients_disconnect_lets_the_call_finish_even_at_shutdown() {
+    let (server, url) = listening("serve --http", &[]).await;
+    let gate = Gate::new();
+    let mut arguments = gate.arguments();
+    arguments["ms"] = 1000.into();
+    tokio::select! {
+        _ = call(&url, OLD, "wait", arguments).send() => unreachable!(),
+        () = gate.noted("started") => {}
+    }
+    terminate(&server).await;
+    gate.open();
+    let (code, _, log) = finish(server).await;
+    assert_eq!(code, 0);
+    assert!(
+        log.contains(r#"outcome="ok""#) && !log.contains("ERROR"),
+        "{log}"
+    );
+}
+
+#[tokio::test]
 async fn routes_and_health_need_no_token() {
     let (listener, url) = free_port().await;
     let routes = Router::new().route("/version", get(async || "1.4"));
@@ -142,55 +159,4 @@ async fn routes_and_health_need_no_token() {
     assert_eq!(status(get("/healthz", "other.example")).await, 200);
     assert_eq!(status(get("/missing", "localhost")).await, 404);
     assert_eq!(status(list(&format!("{url}/mcp"))).await, 401);
-}
-
-/// A team's handler whose subscriptions never end by themselves.
-#[derive(Clone)]
-struct Watcher(Server);
-
-impl ServerHandler for Watcher {
-    fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder()
-            .enable_tools()
-            .enable_tool_list_changed();
-        ServerConfig::new(capabilities.build()).with_server_info(self.0.get_info().server_info)
-    }
-
-    fn accepted_subscription_filter(
-        &self,
-        wanted: &SubscriptionFilter,
-    ) -> Option<SubscriptionFilter> {
-        Some(wanted.clone())
-    }
-
-    async fn listen(
-        &self,
-        subscription: SubscriptionContext,
-    ) -> Result<(), toolspec::mcp::rmcp::ErrorData> {
-        subscription
-            .sink()
-            .notify_tool_list_changed()
-            .await
-            .unwrap();
-        std::future::pending().await
-    }
-}
-
-#[tokio::test]
-async fn a_teams_handler_is_served_and_its_subscriptions_can_be_ended() {
-    let registry = suite_tools().build().unwrap();
-    let service = Http::new().handler(Watcher).service(registry).unwrap();
-    let url = serve(Router::new().fallback_service(service.clone())).await;
-
-    let wanted = json!({"notifications": {"toolsListChanged": true}});
-    let stream = post(&url, NEW, "subscriptions/listen", wanted)
-        .send()
-        .await
-        .unwrap();
-    service.begin_shutdown();
-    let events = stream.text().await.unwrap();
-    assert!(
-        events.contains("notifications/tools/list_changed"),
-        "{events}"
-    );
 }

@@ -2,8 +2,10 @@
 #![cfg(unix)]
 
 mod access;
+mod ending;
 mod endpoint;
 mod limits;
+mod oauth;
 #[path = "../common/process.rs"]
 mod process;
 mod requests;
