@@ -10,7 +10,7 @@ use axum::middleware::map_request_with_state;
 use governor::{Quota, RateLimiter};
 use shop_billing::{Ledger, Tenant};
 use subtle::ConstantTimeEq;
-use toolspec::http::Http;
+use toolspec::http::HttpService;
 use toolspec::{Caller, Extension, Registry, State, ToolCall, ToolError, tool, tools};
 use tower::filter::FilterLayer;
 
@@ -40,15 +40,11 @@ async fn list_orders(tenant: Extension<Tenant>, ledger: State<Ledger>) -> String
         .collect()
 }
 
-/// The app: `/health` for everyone, and `/mcp` for accounts.
-pub fn app(
-    accounts: Vec<Account>,
-    ledger: Ledger,
-    calls_a_minute: NonZeroU32,
-) -> anyhow::Result<Router> {
+/// The tools of both crates, with a rate limit for each caller.
+pub fn registry(ledger: Ledger, calls_a_minute: NonZeroU32) -> anyhow::Result<Registry> {
     let limiter = Arc::new(RateLimiter::keyed(Quota::per_minute(calls_a_minute)));
     let rate_limit = FilterLayer::new(move |call: ToolCall| {
-        match limiter.check_key(&call.context().user().map(String::from)) {
+        match limiter.check_key(&call.context().caller().identity()) {
             Ok(()) => Ok(call),
             Err(_) => Err(ToolError::new(
                 "Too many calls. Wait a minute, then try again.",
@@ -59,10 +55,15 @@ pub fn app(
         .state(ledger)
         .layer(rate_limit)
         .build()?;
-    Ok(Router::new()
-        .nest_service("/mcp", Http::new().service(registry)?)
+    Ok(registry)
+}
+
+/// The app: `/health` for everyone, and `/mcp` for accounts.
+pub fn app(accounts: Vec<Account>, tools: HttpService) -> Router {
+    Router::new()
+        .nest_service("/mcp", tools)
         .layer(map_request_with_state(Arc::new(accounts), authenticate))
-        .route("/health", axum::routing::get(async || "ok")))
+        .route("/health", axum::routing::get(async || "ok"))
 }
 
 /// The app's own middleware. A `Caller` sets the scopes; anything else inserted is an `Extension`.

@@ -4,6 +4,7 @@ use axum::http::Request;
 use serde_json::{Value, json};
 use shop::Account;
 use shop_billing::{Ledger, Tenant, refund_order};
+use toolspec::http::Http;
 use toolspec::{Caller, Extension, State, check, tools};
 use tower::ServiceExt;
 
@@ -17,27 +18,17 @@ fn app() -> Router {
         account("manager", &["billing"], Tenant("north")),
         account("clerk", &[], Tenant("south")),
     ];
-    shop::app(
-        accounts,
-        Ledger::new([(Tenant("north"), 1, 4200), (Tenant("south"), 2, 900)]),
-        3.try_into().unwrap(),
-    )
-    .unwrap()
+    let ledger = Ledger::new([(Tenant("north"), 1, 4200), (Tenant("south"), 2, 900)]);
+    let registry = shop::registry(ledger, 3.try_into().unwrap()).unwrap();
+    shop::app(accounts, Http::new().service(registry).unwrap())
 }
 
 /// The JSON-RPC answer, or else the status.
 async fn send(app: &Router, key: &str, method: &str, params: Value) -> Value {
-    let headers = [
-        ("host", "localhost"),
-        ("content-type", "application/json"),
-        ("accept", "application/json, text/event-stream"),
-        ("x-api-key", key),
-    ];
-    let request = headers
-        .into_iter()
-        .fold(Request::post("/mcp"), |request, (name, value)| {
-            request.header(name, value)
-        });
+    let request = Request::post("/mcp")
+        .header("host", "localhost")
+        .header("content-type", "application/json")
+        .header("x-api-key", key);
     let body = Body::from(
         json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
     );
