@@ -36,3 +36,24 @@ def serving_http(binary, *flags, env=None, port=None):
     command = [BIN / binary, "serve", "--http", f"127.0.0.1:{port}", *flags]
     with running(command, port, stderr=subprocess.DEVNULL, env={**os.environ, **(env or {})}) as process:
         yield process, port
+
+
+NGINX = """
+daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors;
+events {{}}
+http {{
+  log_format replica $upstream_addr;
+  access_log {folder}/access replica;
+  client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder}; uwsgi_temp_path {folder}; scgi_temp_path {folder};
+  {http}
+}}
+"""
+
+
+@contextlib.contextmanager
+def nginx(http, port, folder):
+    """Runs nginx with this `http` block. Yields the path of a log that names each request's replica."""
+    config = Path(folder, "nginx.conf")
+    config.write_text(NGINX.format(folder=folder, http=http))
+    with running(["nginx", "-e", "stderr", "-c", config], port):
+        yield Path(folder, "access")
