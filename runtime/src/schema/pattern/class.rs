@@ -1,12 +1,20 @@
 //! Sets of characters: what one position of a pattern matches.
 
-use std::sync::LazyLock;
-
 /// Code points from `first` to `last`. They are no `char`s, as a pattern may name a surrogate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Range {
     pub(super) first: u32,
     pub(super) last: u32,
+}
+
+impl Range {
+    /// The range of one code point.
+    pub(super) fn of(code: u32) -> Self {
+        Self {
+            first: code,
+            last: code,
+        }
+    }
 }
 
 const fn range(first: char, last: char) -> Range {
@@ -47,60 +55,34 @@ pub(super) enum Class {
     /// The characters outside these ranges.
     Except(Vec<Range>),
     /// A class that needs Unicode's tables: it has a `\p{..}`, or ignores case.
-    Unicode {
-        regex: regress::Regex,
-        /// A bit for each ASCII member, since asking regress costs an allocation or two.
-        ascii: u128,
-    },
+    Unicode(Box<regress::Regex>),
 }
 
 impl Class {
     /// The class that `source`, a pattern for one character, matches in regress.
     pub(super) fn unicode(source: &str) -> Option<Self> {
-        let regex = regress(source).ok()?;
-        let mut ascii = 0;
-        for byte in 0..128_u8 {
-            ascii |= u128::from(finds(&regex, byte.into())) << byte;
-        }
-        Some(Self::Unicode { regex, ascii })
+        Some(Self::Unicode(Box::new(regress(source).ok()?)))
     }
 
     pub(super) fn contains(&self, c: char) -> bool {
+        let code = u32::from(c);
+        let holds = |range: &Range| range.first <= code && code <= range.last;
         match self {
-            Self::Among(ranges) => is_among(ranges, c),
-            Self::Except(ranges) => !is_among(ranges, c),
-            Self::Unicode { ascii, .. } if c.is_ascii() => ascii >> u32::from(c) & 1 == 1,
-            Self::Unicode { regex, .. } => finds(regex, c),
+            Self::Among(ranges) => ranges.iter().any(holds),
+            Self::Except(ranges) => !ranges.iter().any(holds),
+            Self::Unicode(regex) => regex.find(c.encode_utf8(&mut [0; 4])).is_some(),
         }
     }
 }
 
 pub(super) fn regress(source: &str) -> Result<regress::Regex, regress::Error> {
-    // Its optimizer has nothing to gain on one character, and only slows the start.
+    // Its optimizer recurses deeply, and slows the start more than it speeds a match.
     let flags = regress::Flags {
         unicode: true,
         no_opt: true,
         ..regress::Flags::default()
     };
     regress::Regex::with_flags(source, flags)
-}
-
-fn finds(regex: &regress::Regex, c: char) -> bool {
-    regex.find(c.encode_utf8(&mut [0; 4])).is_some()
-}
-
-pub(super) fn is_among(ranges: &[Range], c: char) -> bool {
-    let code = u32::from(c);
-    ranges
-        .iter()
-        .any(|range| range.first <= code && code <= range.last)
-}
-
-/// Whether two characters are the same letter, by ECMAScript's case folding.
-pub(super) fn equal_ignoring_case(left: char, right: char) -> bool {
-    static PAIR: LazyLock<regress::Regex> =
-        LazyLock::new(|| regress(r"^(?is:(.)\1)").expect("this pattern is valid"));
-    left == right || PAIR.find(&format!("{left}{right}")).is_some()
 }
 
 /// The code points outside `ranges`, in ascending order.

@@ -1,16 +1,13 @@
 //! Regular expressions as JSON Schema has them: ECMAScript, with the `u` flag.
 //!
 //! regress, which the macro uses too, decides what is a pattern and which characters a Unicode
-//! property holds. It does not run the pattern, because it backtracks without a limit: `^(a+)+$`
-//! would take years on 60 characters. The linear engines on crates.io read another dialect and
-//! have no lookaround. So a pattern is parsed ([`syntax`]), compiled ([`program`]) and run here:
-//! in linear time ([`linear`]), or, if it has a backreference, within a budget ([`backtrack`]).
+//! property holds. But it backtracks, so `^(a+)+$` would take it years on 60 characters. A pattern
+//! is therefore parsed ([`syntax`]) and translated for a linear engine ([`linear`]). regress runs
+//! only the few patterns that have no exact translation.
 
-mod backtrack;
 mod class;
 mod linear;
 mod portable;
-mod program;
 mod samples;
 mod syntax;
 #[cfg(test)]
@@ -19,13 +16,17 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 
-use self::program::{Engine, Program};
-use self::syntax::Tree;
+use self::linear::Linear;
+use self::syntax::{Node, Tree};
 use crate::text::cut;
 
 const MAX_SOURCE_BYTES: usize = 16_384;
 /// regress recurses once for each `|`, so more of them could overflow the stack.
 const MAX_ALTERNATIVES: usize = 1000;
+/// The translation is read recursively too.
+const MAX_DEPTH: usize = 100;
+/// The longest text on which regress is run.
+const MAX_BYTES_TO_BACKTRACK: usize = 4096;
 
 /// A compiled pattern. Clones share it, and two are equal if they were written alike.
 #[derive(Clone)]
@@ -34,7 +35,10 @@ pub(crate) struct Pattern(Arc<Compiled>);
 struct Compiled {
     source: String,
     tree: Tree,
-    program: Program,
+    /// The translation for ASCII text, and for any text if the pattern has no Unicode class.
+    linear: Linear,
+    /// Has the last word if the translation is not exact.
+    backtracking: Option<regress::Regex>,
 }
 
 impl Pattern {
@@ -50,14 +54,23 @@ impl Pattern {
         &self.0.source
     }
 
-    /// Whether the pattern matches anywhere in `text`. With a backreference, a text that uses up
-    /// the budget of steps does not match.
+    /// Whether the pattern matches anywhere in `text`. A pattern that needs backtracking matches
+    /// no text of more than 4,096 bytes.
     pub(crate) fn is_match(&self, text: &str) -> bool {
-        let program = &self.0.program;
-        match program.engine {
-            Engine::Linear => linear::is_match(program, text),
-            Engine::Backtracking => backtrack::is_match(program, text),
+        let confirms = |regex: &regress::Regex| {
+            text.len() <= MAX_BYTES_TO_BACKTRACK && regex.find(text).is_some()
+        };
+        self.passes_linear(text) && self.0.backtracking.as_ref().is_none_or(confirms)
+    }
+
+    fn passes_linear(&self, text: &str) -> bool {
+        if !self.0.linear.depends_on_alphabet || text.is_ascii() {
+            return self.0.linear.admits(text);
         }
+        let mut alphabet: Vec<_> = text.chars().collect();
+        alphabet.sort_unstable();
+        alphabet.dedup();
+        Linear::new(&self.0.tree.root, &alphabet).is_some_and(|linear| linear.admits(text))
     }
 
     /// The same pattern in a form that every model API takes, if it has one.
@@ -72,10 +85,6 @@ impl Pattern {
     }
 }
 
-pub(super) fn samples(source: &str, length: usize, seed: usize) -> Vec<String> {
-    Pattern::new(source).map_or_else(|_| Vec::new(), |pattern| pattern.samples(length, seed))
-}
-
 fn compile(source: &str) -> Result<Compiled, String> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(format!("is longer than {MAX_SOURCE_BYTES} bytes"));
@@ -84,15 +93,42 @@ fn compile(source: &str) -> Result<Compiled, String> {
         return Err(format!("has more than {MAX_ALTERNATIVES} alternatives"));
     }
     let invalid = "is no regular expression (ECMAScript, with the `u` flag)";
-    class::regress(source).map_err(|error| format!("{invalid}: {error}"))?;
+    let regex = class::regress(source).map_err(|error| format!("{invalid}: {error}"))?;
     let tree = syntax::parse(source).ok_or(invalid)?;
-    let program = program::compile(&tree)
+    if depth(&tree.root) > MAX_DEPTH {
+        return Err("is too deeply nested".into());
+    }
+    let ascii: Vec<_> = ('\0'..='\x7f').collect();
+    let linear = Linear::new(&tree.root, &ascii)
         .ok_or("repeats too much; give the length as `min_len` and `max_len` instead")?;
+    if !linear.is_exact && loops_over_nothing(&tree.root) {
+        return Err(
+            "needs backtracking and repeats a part that may be empty, so matching might \
+                    never end; make that part take at least one character"
+                .into(),
+        );
+    }
     Ok(Compiled {
         source: source.into(),
         tree,
-        program,
+        backtracking: (!linear.is_exact).then_some(regex),
+        linear,
     })
+}
+
+fn depth(node: &Node) -> usize {
+    node.children().iter().map(depth).max().unwrap_or(0) + 1
+}
+
+/// Whether the node has a loop like `(a?)+` or `(a*|b)*`. regress never returns from some of them.
+fn loops_over_nothing(node: &Node) -> bool {
+    if let Node::Repetition(repetition) = node
+        && repetition.is_empty_loop()
+        && !matches!(repetition.body, Node::Backreference(_))
+    {
+        return true;
+    }
+    node.children().iter().any(loops_over_nothing)
 }
 
 impl PartialEq for Pattern {

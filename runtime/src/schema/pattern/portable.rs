@@ -74,7 +74,7 @@ fn term(node: &Node) -> Option<String> {
 
 fn repeated(repetition: &Repetition) -> Option<String> {
     // A grammar cannot loop over something that may be empty.
-    if repetition.max.is_none() && may_be_empty(&repetition.body) {
+    if repetition.is_empty_loop() {
         return None;
     }
     let body = match &repetition.body {
@@ -110,17 +110,6 @@ fn rules(node: &Node) -> usize {
     }
 }
 
-fn may_be_empty(node: &Node) -> bool {
-    match node {
-        Node::Class(_) => false,
-        Node::Sequence(parts) => parts.iter().all(may_be_empty),
-        Node::Alternatives(choices) => choices.iter().any(may_be_empty),
-        Node::Group { body, .. } => may_be_empty(body),
-        Node::Repetition(repetition) => repetition.min == 0 || may_be_empty(&repetition.body),
-        _ => true,
-    }
-}
-
 /// The character of a class that holds just one.
 fn single(class: &Class) -> Option<char> {
     match class {
@@ -146,7 +135,7 @@ fn set(class: &Class) -> Option<String> {
         Class::Except(ranges) if is_open(ranges) => bracketed("[", &complement(ranges)),
         Class::Among(ranges) => bracketed("[", ranges),
         Class::Except(ranges) => bracketed("[^", ranges),
-        Class::Unicode { .. } => None,
+        Class::Unicode(_) => None,
     }
 }
 

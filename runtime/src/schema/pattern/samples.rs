@@ -82,7 +82,7 @@ impl Writer<'_> {
                 self.captures[*index] = start..self.text.len();
             }
             Node::Repetition(repetition) => self.repetition(repetition),
-            Node::Backreference { target, .. } => {
+            Node::Backreference(target) => {
                 for group in self.tree.groups_of(target) {
                     if self.text.len() < MAX_BYTES {
                         self.text.extend_from_within(self.captures[group].clone());

@@ -1,43 +1,33 @@
 //! Reads a pattern into a tree. regress has accepted the pattern by then, so nothing here explains
 //! a mistake: what cannot be read is `None`.
 
-use std::sync::Arc;
-
 use super::class::{self, Class, DIGITS, LINE_ENDS, Range, SPACES, WORD};
 
 pub(super) struct Tree {
     pub(super) root: Node,
     /// The name of each capturing group, in the order in which they open. Empty if it has none.
     pub(super) groups: Vec<String>,
-    pub(super) has_backreference: bool,
 }
 
 pub(super) enum Node {
-    Class(Arc<Class>),
+    Class(Class),
     Assertion(Assertion),
     Sequence(Vec<Node>),
     Alternatives(Vec<Node>),
     Group { index: usize, body: Box<Node> },
     Lookaround(Box<Lookaround>),
     Repetition(Box<Repetition>),
-    Backreference { target: Target, case: Case },
+    Backreference(Target),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Assertion {
     TextStart,
     TextEnd,
-    LineStart,
-    LineEnd,
-    WordBoundary(Case),
-    NoWordBoundary(Case),
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Case {
-    #[default]
-    Sensitive,
-    Ignored,
+    WordBoundary,
+    NoWordBoundary,
+    /// `^` or `$` inside `(?m:..)`, or `\b` or `\B` inside `(?i:..)`.
+    Modified,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,14 +46,40 @@ pub(super) struct Repetition {
     pub(super) body: Node,
     pub(super) min: usize,
     pub(super) max: Option<usize>,
-    pub(super) is_greedy: bool,
-    /// The groups inside the body. Each round forgets what they captured before.
-    pub(super) groups: std::ops::Range<usize>,
 }
 
 pub(super) enum Target {
     Index(usize),
     Name(String),
+}
+
+impl Node {
+    pub(super) fn children(&self) -> &[Self] {
+        match self {
+            Self::Class(_) | Self::Assertion(_) | Self::Backreference(_) => &[],
+            Self::Sequence(nodes) | Self::Alternatives(nodes) => nodes,
+            Self::Group { body, .. } => std::slice::from_ref(body),
+            Self::Lookaround(look) => std::slice::from_ref(&look.body),
+            Self::Repetition(repetition) => std::slice::from_ref(&repetition.body),
+        }
+    }
+
+    fn may_be_empty(&self) -> bool {
+        match self {
+            Self::Class(_) => false,
+            Self::Assertion(_) | Self::Lookaround(_) | Self::Backreference(_) => true,
+            Self::Alternatives(choices) => choices.iter().any(Self::may_be_empty),
+            Self::Repetition(repetition) if repetition.min == 0 => true,
+            _ => self.children().iter().all(Self::may_be_empty),
+        }
+    }
+}
+
+impl Repetition {
+    /// Whether it can go round without end while taking no text.
+    pub(super) fn is_empty_loop(&self) -> bool {
+        self.max.is_none() && self.body.may_be_empty()
+    }
 }
 
 impl Tree {
@@ -82,20 +98,18 @@ pub(super) fn parse(source: &str) -> Option<Tree> {
         rest: source,
         flags: Flags::default(),
         groups: Vec::new(),
-        has_backreference: false,
     };
     let root = parser.alternatives()?;
     Some(Tree {
         root,
         groups: parser.groups,
-        has_backreference: parser.has_backreference,
     })
 }
 
 /// What a group such as `(?i:..)` or `(?s-m:..)` switches.
 #[derive(Clone, Copy, Default)]
 struct Flags {
-    case: Case,
+    ignores_case: bool,
     is_multiline: bool,
     dot_matches_all: bool,
 }
@@ -113,7 +127,6 @@ struct Parser<'a> {
     rest: &'a str,
     flags: Flags,
     groups: Vec<String>,
-    has_backreference: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -138,7 +151,6 @@ impl<'a> Parser<'a> {
 
     /// An atom, and its quantifier if it has one.
     fn term(&mut self) -> Option<Node> {
-        let first_group = self.groups.len();
         let body = self.atom()?;
         let (min, max) = if self.eat("*") {
             (0, None)
@@ -158,13 +170,9 @@ impl<'a> Parser<'a> {
         } else {
             return Some(body);
         };
-        Some(Node::Repetition(Box::new(Repetition {
-            body,
-            min,
-            max,
-            is_greedy: !self.eat("?"),
-            groups: first_group..self.groups.len(),
-        })))
+        // Whether a quantifier is lazy changes which match is found, not whether there is one.
+        self.eat("?");
+        Some(Node::Repetition(Box::new(Repetition { body, min, max })))
     }
 
     fn atom(&mut self) -> Option<Node> {
@@ -176,27 +184,29 @@ impl<'a> Parser<'a> {
             return self.eat(")").then_some(group);
         }
         if let Some(target) = self.backreference() {
-            self.has_backreference = true;
-            let case = self.flags.case;
-            return Some(Node::Backreference { target, case });
+            return Some(Node::Backreference(target));
         }
-        Some(Node::Class(Arc::new(self.class()?)))
+        Some(Node::Class(self.class()?))
     }
 
     fn assertion(&mut self) -> Option<Assertion> {
-        let (start, end) = if self.flags.is_multiline {
-            (Assertion::LineStart, Assertion::LineEnd)
+        let flags = self.flags;
+        let (assertion, is_modified) = if self.eat("^") {
+            (Assertion::TextStart, flags.is_multiline)
+        } else if self.eat("$") {
+            (Assertion::TextEnd, flags.is_multiline)
+        } else if self.eat(r"\b") {
+            (Assertion::WordBoundary, flags.ignores_case)
+        } else if self.eat(r"\B") {
+            (Assertion::NoWordBoundary, flags.ignores_case)
         } else {
-            (Assertion::TextStart, Assertion::TextEnd)
+            return None;
         };
-        let spellings = [
-            ("^", start),
-            ("$", end),
-            (r"\b", Assertion::WordBoundary(self.flags.case)),
-            (r"\B", Assertion::NoWordBoundary(self.flags.case)),
-        ];
-        let (_, assertion) = spellings.into_iter().find(|(text, _)| self.eat(text))?;
-        Some(assertion)
+        Some(if is_modified {
+            Assertion::Modified
+        } else {
+            assertion
+        })
     }
 
     /// What stands between `(` and `)`.
@@ -234,8 +244,7 @@ impl<'a> Parser<'a> {
         let mut is_on = true;
         for flag in self.until(':')?.chars() {
             match flag {
-                'i' if is_on => self.flags.case = Case::Ignored,
-                'i' => self.flags.case = Case::Sensitive,
+                'i' => self.flags.ignores_case = is_on,
                 'm' => self.flags.is_multiline = is_on,
                 's' => self.flags.dot_matches_all = is_on,
                 '-' => is_on = false,
@@ -286,7 +295,7 @@ impl<'a> Parser<'a> {
         while !(is_bracketed && self.eat("]")) {
             match self.member()? {
                 Member::CodePoint(first) if is_bracketed => ranges.push(self.range_from(first)?),
-                Member::CodePoint(first) => ranges.push(Range { first, last: first }),
+                Member::CodePoint(first) => ranges.push(Range::of(first)),
                 Member::Shorthand(members) => ranges.extend(members),
                 Member::Property => has_property = true,
             }
@@ -295,18 +304,21 @@ impl<'a> Parser<'a> {
             }
         }
         let source = &start[..start.len() - self.rest.len()];
-        match self.flags.case {
-            Case::Ignored => Class::unicode(&format!("(?i:{source})")),
-            Case::Sensitive if has_property => Class::unicode(source),
-            Case::Sensitive if is_negated => Some(Class::Except(ranges)),
-            Case::Sensitive => Some(Class::Among(ranges)),
+        if self.flags.ignores_case {
+            Class::unicode(&format!("(?i:{source})"))
+        } else if has_property {
+            Class::unicode(source)
+        } else if is_negated {
+            Some(Class::Except(ranges))
+        } else {
+            Some(Class::Among(ranges))
         }
     }
 
     /// Inside brackets: `first` alone, or with the `-z` that follows it.
     fn range_from(&mut self, first: u32) -> Option<Range> {
         if self.rest.starts_with("-]") || !self.eat("-") {
-            return Some(Range { first, last: first });
+            return Some(Range::of(first));
         }
         match self.member()? {
             Member::CodePoint(last) => Some(Range { first, last }),
