@@ -1,15 +1,13 @@
-//! Build times and sizes.
-
-use std::fs;
+//! The time of a build after an edit.
 
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::project::{Peer, Project};
+use crate::project::Project;
 use crate::report::{Better, PEERS, compare, heading, median};
 use crate::source;
 
-const KEEP_VALIDATOR: &str = "std::hint::black_box(validate as fn(_, _) -> _); let server =";
+const NO_DEBUG_INFORMATION: &str = "profile.dev.package.'*'.debug=false";
 
 /// The rows of the profile. Each is a sum of rustc's passes, less those with a minus.
 const STAGES: [(&str, &[&str]); 4] = [
@@ -31,32 +29,48 @@ const STAGES: [(&str, &[&str]); 4] = [
     ("linking", &["link"]),
 ];
 
-/// `lean` builds the dependencies without debug information, which matters only to `cargo build`.
-pub fn rebuild(tools: &[Value], rounds: usize, lean: bool) -> Result<()> {
-    let projects = Project::for_each_peer("edit", tools, |_| String::new())?;
-    let profile: &[_] = if lean {
-        &["--config", "profile.dev.package.'*'.debug=false"]
-    } else {
-        &[]
+/// How the crates are built. Only `cargo build` is affected.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setup {
+    Default,
+    /// The dependencies have no debug information.
+    Lean,
+    /// The dependencies are one dynamic library.
+    Dylib,
+}
+
+pub fn rebuild(tools: &[Value], rounds: usize, setup: Setup) -> Result<()> {
+    let projects = match setup {
+        Setup::Dylib => Project::with_dylibs(tools)?,
+        _ => Project::for_each_peer("edit", tools, |_| String::new())?,
     };
-    heading(&format!("Edit one of {} tools (s)", tools.len()), PEERS);
-    for command in ["check", "build"].into_iter().skip(usize::from(lean)) {
-        for (edit, newline) in [("within a line", ""), ("adding a line", "\n")] {
-            let edited = |project: &Project, revision: usize| {
-                project.edit(revision, newline)?;
-                project.cargo(&[&[command], profile].concat())
-            };
-            projects
-                .iter()
-                .try_for_each(|project| edited(project, 1).map(drop))?;
-            compare(
-                &format!("`cargo {command}`, {edit}"),
-                Better::Lower,
-                &projects,
-                rounds,
-                |project, round| edited(project, round + 2),
-            )?;
+    let (commands, note): (&[&[&str]], _) = match setup {
+        Setup::Default => (&[&["check"], &["build"]], ""),
+        Setup::Lean => (&[&["build", "--config", NO_DEBUG_INFORMATION]], ", lean"),
+        Setup::Dylib => (&[&["build"]], ", dylib"),
+    };
+    let title = format!("Edit one of {} tools{note} (s)", tools.len());
+    heading(&title, PEERS);
+    for command in commands {
+        edits(&projects, command, rounds)?;
+    }
+    Ok(())
+}
+
+/// Prints a row for each kind of edit.
+pub fn edits(projects: &[Project], command: &[&str], rounds: usize) -> Result<()> {
+    for (edit, newline) in [("within a line", ""), ("adding a line", "\n")] {
+        let edited = |project: &Project, revision: usize| {
+            project.edit(revision, newline)?;
+            project.cargo(command)
+        };
+        // The first build fills the caches.
+        for project in projects {
+            edited(project, 1)?;
         }
+        let label = format!("`cargo {}`, {edit}", command[0]);
+        let measure = |project: &Project, round| edited(project, round + 2);
+        compare(&label, Better::Lower, projects, rounds, measure)?;
     }
     Ok(())
 }
@@ -110,49 +124,4 @@ fn pass(log: &str, name: &str) -> f64 {
     // rustc leaves out a pass that took no time.
     line.and_then(|line| line.split([':', ';']).nth(1)?.trim().parse().ok())
         .unwrap_or(0.0)
-}
-
-/// Once each: these take minutes.
-pub fn cold(tools: &[Value]) -> Result<()> {
-    let mut projects = Project::for_each_peer("cold", tools, |_| String::new())?;
-    projects.push(Project::new(
-        "cold-mcp-only".into(),
-        &(Peer::Toolspec.dependency() + "default-features = false\nfeatures = ['mcp']\n"),
-        source::tools(Peer::Toolspec, tools) + include_str!("../templates/mcp_only.rs"),
-    )?);
-    projects.push(Project::new(
-        "cold-rmcp-validator".into(),
-        &(Peer::Rmcp.dependency() + "[dependencies.boon]\nversion = '0.6'\n"),
-        source::program(Peer::Rmcp, tools).replace("let server =", KEEP_VALIDATOR)
-            + include_str!("../templates/validator.rs"),
-    )?);
-    for (index, project) in projects.iter_mut().enumerate() {
-        project.target.set_file_name(format!("cold-target{index}"));
-        project.cargo(&["fetch"])?;
-        project.cargo(&["clean"])?;
-    }
-    let columns = [
-        &PEERS[..3],
-        &["toolspec, `mcp` only", "rmcp and the validator"],
-    ]
-    .concat();
-    heading(&format!("From nothing, {} tools", tools.len()), &columns);
-    let row = |label: &str, measure: &dyn Fn(&Project) -> Result<f64>| {
-        let cells = projects
-            .iter()
-            .map(|project| Ok(format!(" {:.1} |", measure(project)?)));
-        println!("| {label} |{}", cells.collect::<Result<String>>()?);
-        Ok(())
-    };
-    row("`cargo build` (s)", &|project| project.cargo(&["build"]))?;
-    row("`cargo build --release` (s)", &|project| {
-        project.cargo(&["build", "--release"])
-    })?;
-    let megabytes = |binary| Ok(fs::metadata(binary)?.len() as f64 / 1e6);
-    row("debug binary (MB)", &|project| {
-        megabytes(project.binary("debug"))
-    })?;
-    row("stripped release binary (MB)", &|project| {
-        megabytes(project.binary("release"))
-    })
 }

@@ -39,7 +39,21 @@ pub struct Session {
 }
 
 impl Session {
+    /// Starts a server, and shakes hands as revision 2025-11-25 does.
     pub fn open(binary: &Path, on_sockets: bool) -> Result<Self> {
+        let mut session = Self::start(binary, on_sockets)?;
+        let client = json!({"name": "bench", "version": "1"});
+        let hello =
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+        session.rate("initialize", &hello, 1, Duration::ZERO, "serverInfo")?;
+        let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+        session
+            .requests
+            .write_all(format!("{ready}\n").as_bytes())?;
+        Ok(session)
+    }
+
+    pub fn start(binary: &Path, on_sockets: bool) -> Result<Self> {
         let (requests, stdin, answers, stdout): (
             Box<dyn Write + Send>,
             OwnedFd,
@@ -68,18 +82,26 @@ impl Session {
                 .stdout(stdout)
                 .spawn()?,
         );
-        let mut session = Self {
+        Ok(Self {
             process,
             requests,
             answers: BufReader::with_capacity(1 << 20, answers),
             sent: 0,
-        };
-        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "bench", "version": "1" } });
-        session.rate("initialize", &hello, 1, Duration::ZERO, "serverInfo")?;
-        session
-            .requests
-            .write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
-        Ok(session)
+        })
+    }
+
+    /// Sends one request, and gives its result.
+    pub fn result(&mut self, method: &str, params: &Value) -> Result<Value> {
+        self.sent += 1;
+        let id = self.sent;
+        let request =
+            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#);
+        self.requests.write_all((request + "\n").as_bytes())?;
+        let mut line = String::new();
+        self.answers.read_line(&mut line)?;
+        let mut answer: Value = serde_json::from_str(&line)?;
+        ensure!(answer["result"].is_object(), "a wrong answer: {line:.300}");
+        Ok(answer["result"].take())
     }
 
     pub fn calls_a_second(&mut self, call: &Value, in_flight: usize) -> Result<f64> {

@@ -3,6 +3,9 @@
 
 mod builds;
 mod client;
+mod cold;
+mod features;
+mod issuer;
 mod project;
 mod report;
 mod servers;
@@ -11,18 +14,21 @@ mod tools;
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use serde_json::Value;
 
-use crate::project::{Peer, Project};
+use crate::builds::Setup;
 
 #[derive(Parser)]
 struct Options {
-    /// What to measure; all of it by default
+    /// What to measure
+    #[arg(default_values = ["rebuild", "stdio", "start"])]
     sections: Vec<Section>,
     /// Numbers of generated tools, for the rebuilds, `start` and `library`
-    #[arg(long, value_delimiter = ',', default_value = "10,120,1000")]
+    #[arg(long, value_delimiter = ',', default_value = "10,120")]
     sizes: Vec<usize>,
-    /// Time the rebuilds on this MCP tools/list array, in place of generated tools
+    /// Also take the tools of this MCP tools/list array
     #[arg(long)]
     catalog: Option<PathBuf>,
     /// Turns that each server or build takes
@@ -30,76 +36,62 @@ struct Options {
     rounds: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Section {
     /// Edit one tool, then `cargo check` and `cargo build`
     Rebuild,
     /// `cargo build` again, without the dependencies' debug information
     Lean,
+    /// `cargo build` again, with the dependencies linked dynamically
+    Dylib,
     /// Where the time of a rebuild goes
     Profile,
     /// Calls and lists over pipes and a socket pair
     Stdio,
     /// Calls over HTTP, and toolspec's webhook
     Http,
-    /// From start to the first list
+    /// From start to the first list, and the first call
     Start,
+    /// toolspec's plain functions, questions, tasks, tokens and examples
+    Features,
     /// toolspec's library and command line
     Library,
     /// Builds from nothing, and the binary's size
     Cold,
 }
 
-fn main() -> anyhow::Result<()> {
-    let Options {
-        sections,
-        sizes,
-        catalog,
-        rounds,
-    } = Options::parse();
-    let serving = || Project::for_each_peer("serve", &tools::generate(120), Peer::http);
-    let edited: Vec<Vec<_>> = match catalog {
-        Some(catalog) => vec![serde_json::from_slice(&std::fs::read(catalog)?)?],
-        None => sizes.iter().copied().map(tools::generate).collect(),
-    };
-    for section in Section::value_variants()
-        .iter()
-        .filter(|section| sections.is_empty() || sections.contains(section))
-    {
-        match section {
-            Section::Rebuild => edited
-                .iter()
-                .try_for_each(|tools| builds::rebuild(tools, rounds, false))?,
-            Section::Lean => edited
-                .iter()
-                .try_for_each(|tools| builds::rebuild(tools, rounds, true))?,
-            Section::Profile => edited
-                .iter()
-                .try_for_each(|tools| builds::profile(tools, rounds))?,
-            Section::Stdio => servers::stdio(&serving()?, rounds)?,
-            Section::Http => servers::http(&serving()?, rounds)?,
-            Section::Start => sizes
-                .iter()
-                .try_for_each(|size| servers::start(&tools::generate(*size), rounds))?,
-            Section::Library => {
-                for size in &sizes {
-                    let source = source::tools(Peer::Toolspec, &tools::generate(*size))
-                        + include_str!("../templates/library.rs");
-                    report::heading(&format!("toolspec's library, {size} tools"), &["median"]);
-                    let binary = Project::new(
-                        format!("library{size}"),
-                        &Peer::Toolspec.dependency(),
-                        source,
-                    )?
-                    .release()?;
-                    anyhow::ensure!(
-                        std::process::Command::new(binary).status()?.success(),
-                        "the library's benchmark failed"
-                    );
-                }
-            }
-            Section::Cold => builds::cold(&tools::generate(10))?,
-        }
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let generated = options.sizes.iter().copied().map(tools::generate);
+    let generated: Vec<_> = generated.collect();
+    let mut edited = generated.clone();
+    if let Some(catalog) = &options.catalog {
+        edited.push(serde_json::from_slice(&std::fs::read(catalog)?)?);
+    }
+    for section in options.sections {
+        run(section, &generated, &edited, options.rounds)?;
     }
     Ok(())
+}
+
+fn run(
+    section: Section,
+    generated: &[Vec<Value>],
+    edited: &[Vec<Value>],
+    rounds: usize,
+) -> Result<()> {
+    let (mut generated, mut edited) = (generated.iter(), edited.iter());
+    let mut rebuild = |setup| edited.try_for_each(|tools| builds::rebuild(tools, rounds, setup));
+    match section {
+        Section::Rebuild => rebuild(Setup::Default),
+        Section::Lean => rebuild(Setup::Lean),
+        Section::Dylib => rebuild(Setup::Dylib),
+        Section::Profile => edited.try_for_each(|tools| builds::profile(tools, rounds)),
+        Section::Stdio => servers::stdio(rounds),
+        Section::Http => servers::http(rounds),
+        Section::Start => generated.try_for_each(|tools| servers::start(tools, rounds)),
+        Section::Features => features::all(rounds),
+        Section::Library => generated.try_for_each(|tools| features::library(tools)),
+        Section::Cold => cold::build(&tools::generate(10)),
+    }
 }

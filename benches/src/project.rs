@@ -48,7 +48,7 @@ impl Peer {
     /// build, also those of features that are off.
     pub fn http(self) -> String {
         let features = match self {
-            Self::Toolspec => "'toolspec/http', 'toolspec/webhook'",
+            Self::Toolspec => "'toolspec/oauth', 'toolspec/webhook', 'toolspec/eval'",
             Self::Rmcp => "'rmcp/transport-streamable-http-server'",
             Self::TowerMcp => "'tower-mcp/http', 'tower-mcp/stateless'",
         };
@@ -83,6 +83,28 @@ impl Project {
                 name,
                 &(peer.dependency() + &more(peer)),
                 source::program(peer, tools),
+            )
+        };
+        Peer::ALL.into_iter().map(project).collect()
+    }
+
+    /// The programs with the recipe for dynamic linking of `docs/performance.md`.
+    pub fn with_dylibs(tools: &[Value]) -> Result<Vec<Self>> {
+        let project = |peer: Peer| {
+            let dylib = format!("dylib-{}", peer.name());
+            let folder = root().join("target/bench").join(&dylib);
+            let manifest = include_str!("../templates/manifest.toml").replace("NAME", &dylib);
+            let manifest = manifest + "[lib]\ncrate-type = ['dylib']\n" + &peer.dependency();
+            let framework = peer.name().replace('-', "_");
+            fs::create_dir_all(folder.join("src"))?;
+            fs::write(folder.join("Cargo.toml"), manifest)?;
+            fs::write(folder.join("src/lib.rs"), format!("use {framework} as _;"))?;
+
+            let table = format!("[dependencies.dylib]\npackage = '{dylib}'\npath = {folder:?}\n");
+            Self::new(
+                format!("dylib{}-{}", tools.len(), peer.name()),
+                &(peer.dependency() + &table),
+                source::program(peer, tools) + "use dylib as _;\n",
             )
         };
         Peer::ALL.into_iter().map(project).collect()
@@ -129,6 +151,15 @@ impl Project {
     /// How many seconds it took.
     pub fn cargo(&self, arguments: &[&str]) -> Result<f64> {
         Ok(self.run(Command::new("cargo").args(arguments))?.0)
+    }
+
+    /// The crates of a build, one a line.
+    pub fn tree(&self) -> Result<String> {
+        let mut cargo = Command::new("cargo");
+        cargo.args(["tree", "--edges", "normal,build", "--prefix", "none"]);
+        let output = cargo.current_dir(&self.folder).output()?;
+        ensure!(output.status.success(), "{}: no tree", self.name);
+        Ok(String::from_utf8(output.stdout)?)
     }
 
     /// The seconds of a build, and the compiler's report on its passes.

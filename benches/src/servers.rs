@@ -8,12 +8,17 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 
 use crate::client::{Session, WEBHOOK_SECRET, listen, posts_a_second};
-use crate::project::Project;
+use crate::project::{Peer, Project};
 use crate::report::{Better, PEERS, compare, heading};
 use crate::tools;
 
 fn binaries(projects: &[Project]) -> Result<Vec<PathBuf>> {
     projects.iter().map(Project::release).collect()
+}
+
+/// The programs with their default features.
+fn on_stdio(tools: &[Value]) -> Result<Vec<PathBuf>> {
+    binaries(&Project::for_each_peer("start", tools, |_| String::new())?)
 }
 
 fn progress_cases() -> [(&'static str, Value); 2] {
@@ -26,8 +31,8 @@ fn progress_cases() -> [(&'static str, Value); 2] {
     ]
 }
 
-pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
-    let binaries = binaries(projects)?;
+pub fn stdio(rounds: usize) -> Result<()> {
+    let binaries = on_stdio(&tools::generate(120))?;
     heading("stdio, 120 tools (a second)", PEERS);
     for (streams, on_sockets) in [("socket pair", true), ("pipes", false)] {
         for (label, labels, in_flight) in [
@@ -75,8 +80,9 @@ pub fn stdio(projects: &[Project], rounds: usize) -> Result<()> {
     )
 }
 
-pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
-    let binaries = binaries(projects)?;
+pub fn http(rounds: usize) -> Result<()> {
+    let projects = Project::for_each_peer("serve", &tools::generate(120), Peer::http)?;
+    let binaries = binaries(&projects)?;
     heading("HTTP, 120 tools (calls a second)", PEERS);
     let plain = [
         ("2025-11-25", 32, 2),
@@ -94,28 +100,11 @@ pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
     });
     let with_progress =
         progress_cases().map(|(label, call)| ("2026-07-28", 32, label.into(), call));
-    for (revision, connections, label, mut call) in plain.into_iter().chain(with_progress) {
-        let mut headers = format!(
-            "Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {revision}\r\n"
-        );
-        if revision == "2026-07-28" {
-            headers += &format!(
-                "Mcp-Method: tools/call\r\nMcp-Name: {}\r\n",
-                call["name"].as_str().unwrap_or_default()
-            );
-            call["_meta"]["io.modelcontextprotocol/protocolVersion"] = revision.into();
-            call["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
-        }
-        let call = call.to_string();
-        let request = |id| {
-            (
-                headers.clone(),
-                format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{call}}}"#),
-            )
-        };
+    for (revision, connections, label, call) in plain.into_iter().chain(with_progress) {
+        let request = http_call(revision, call, "");
         let measure = |binary: &PathBuf, _| {
             listen(binary, &["serve", "--http"]).and_then(|(_server, address)| {
-                posts_a_second(&address, "/mcp", connections, request)
+                posts_a_second(&address, "/mcp", connections, &request)
             })
         };
         compare(
@@ -151,6 +140,28 @@ pub fn http(projects: &[Project], rounds: usize) -> Result<()> {
     Ok(())
 }
 
+/// The headers and the body of `call`, for each request id.
+pub fn http_call(
+    revision: &str,
+    mut call: Value,
+    more_headers: &str,
+) -> impl Fn(usize) -> (String, String) + use<> {
+    let mut headers = format!("MCP-Protocol-Version: {revision}\r\n{more_headers}");
+    headers += "Accept: application/json, text/event-stream\r\n";
+    if revision == "2026-07-28" {
+        let name = call["name"].as_str().unwrap_or_default();
+        headers += &format!("Mcp-Method: tools/call\r\nMcp-Name: {name}\r\n");
+        call["_meta"]["io.modelcontextprotocol/protocolVersion"] = revision.into();
+        call["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+    }
+    let call = call.to_string();
+    move |id| {
+        let body =
+            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{call}}}"#);
+        (headers.clone(), body)
+    }
+}
+
 fn signed(body: String) -> (String, String) {
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
@@ -171,32 +182,50 @@ fn signed(body: String) -> (String, String) {
 }
 
 pub fn start(tools: &[Value], rounds: usize) -> Result<()> {
-    let binaries = binaries(&Project::for_each_peer("start", tools, |_| String::new())?)?;
-    let listed = |binary| {
+    let binaries = on_stdio(tools)?;
+    heading(&format!("Start, {} tools", tools.len()), PEERS);
+    start_of(&binaries, rounds)
+}
+
+/// Prints the rows for the start of these programs.
+pub fn start_of(binaries: &[PathBuf], rounds: usize) -> Result<()> {
+    let listed = |binary: &PathBuf| {
         let mut session = Session::open(binary, false)?;
-        session
-            .rate("tools/list", &json!({}), 1, Duration::ZERO, "inputSchema")
-            .map(|_| session)
+        session.rate("tools/list", &json!({}), 1, Duration::ZERO, "inputSchema")?;
+        anyhow::Ok(session)
     };
-    heading(
-        &format!("Start to first list, {} tools", tools.len()),
-        PEERS,
-    );
+    let to_list = |binary: &PathBuf, _| {
+        let started = Instant::now();
+        let _session = listed(binary)?;
+        Ok(started.elapsed().as_secs_f64() * 1e3)
+    };
+    let first_call = |binary: &PathBuf, _| {
+        let mut session = listed(binary)?;
+        let call = tools::call(2);
+        let rate = session.rate("tools/call", &call, 1, Duration::ZERO, "late delivery")?;
+        Ok(1e3 / rate)
+    };
+    let memory = |binary: &PathBuf, _| listed(binary)?.resident_megabytes();
+    let many = 20 * rounds;
     compare(
-        "time (ms)",
+        "to the first list (ms)",
         Better::Lower,
-        &binaries.iter().collect::<Vec<_>>(),
-        4 * rounds,
-        |binary, _| {
-            let started = Instant::now();
-            listed(binary).map(|_session| started.elapsed().as_secs_f64() * 1e3)
-        },
+        binaries,
+        many,
+        to_list,
+    )?;
+    compare(
+        "the first call (ms)",
+        Better::Lower,
+        binaries,
+        many,
+        first_call,
     )?;
     compare(
         "resident memory (MB)",
         Better::Lower,
-        &binaries.iter().collect::<Vec<_>>(),
+        binaries,
         rounds,
-        |binary, _| listed(binary)?.resident_megabytes(),
+        memory,
     )
 }

@@ -83,10 +83,15 @@ pub fn tools(peer: Peer, tools: &[Value]) -> String {
         );
         let body = body(tools, index);
         let _ = if peer == Peer::Toolspec {
-            let parts: String = OTHER_PARTS
+            let mut parts: String = OTHER_PARTS
                 .iter()
                 .map(|(part, _, text)| format!("    {part} = {text:?},\n"))
                 .collect();
+            if let Some(examples) = tool["examples"].as_array() {
+                let examples = examples.iter();
+                let examples = examples.map(|pair| format!("({}, {}), ", pair[0], pair[1]));
+                parts += &format!("    examples = [{}],\n", examples.collect::<String>());
+            }
             let context = if index == REPORTING_TOOL {
                 "    _: toolspec::CallContext,\n"
             } else {

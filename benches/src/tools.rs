@@ -31,6 +31,20 @@ pub fn generate(count: usize) -> Vec<Value> {
     (0..count).map(tool).collect()
 }
 
+/// The same with three examples each, as pairs of a request and its arguments.
+pub fn with_examples(tools: &[Value]) -> Vec<Value> {
+    let mut tools = tools.to_vec();
+    for tool in &mut tools {
+        let name = tool["name"].as_str().unwrap_or_default().replace('_', " ");
+        let examples = ["north", "south", "east"].map(|owner| {
+            let request = format!("Please {name} of {owner} that are late, five at most");
+            json!([request, {"owner": owner, "query": "late", "limit": 5}])
+        });
+        tool["examples"] = json!(examples);
+    }
+    tools
+}
+
 fn tool(index: usize) -> Value {
     let (verb, noun, place) = (
         VERBS[index % 10],

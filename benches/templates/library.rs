@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use toolspec::providers::Api;
-use toolspec::{Caller, Catalog, Registry, check, tools};
+use toolspec::{Caller, Catalog, NewTool, Registry, check, tools};
 
 /// Runs `work` for a third of a second, at least three times, on a fresh copy of `input`.
 async fn time<T>(label: &str, input: &Value, work: impl AsyncFn(Value) -> T) {
@@ -46,6 +46,17 @@ async fn main() {
     let lock = std::env::current_exe().unwrap().with_extension("lock");
     check::update_lock(registry.catalog(), &lock).unwrap();
     time("comparing the lock file", &none, async |_| check::compare_lock(registry.catalog(), &lock).unwrap()).await;
+    let schema = json!({"type": "object", "properties": {"year": {"type": "integer", "description": "The year."}}});
+    let report = || {
+        NewTool::new("run_report", schema.clone(), |_, _| async { "No rows." })
+            .what("Run the saved report.")
+            .use_when("the user asks for figures.")
+            .not_for("other figures.")
+            .output("the rows, as text.")
+            .gotcha("the figures are last night's.")
+    };
+    let changing = Registry::builder(tools!().with_tool(report())).build().unwrap();
+    time("replacing one tool", &none, async |_| changing.replace_tools(["run_report"], [report()]).unwrap()).await;
     let query = json!({"query": "show the orders of a store"});
     time("the first search", &query, async |query| registry.clone().on_demand().call("search_tools", query).await.unwrap()).await;
     let on_demand = registry.clone().on_demand();
