@@ -54,6 +54,8 @@ pub mod check;
 #[cfg(feature = "on-demand")]
 mod on_demand;
 pub mod providers;
+#[cfg(any(feature = "embeddings", feature = "eval"))]
+mod remote;
 mod report;
 #[cfg(any(feature = "cli", feature = "mcp", feature = "webhook"))]
 mod serve;
@@ -129,9 +131,11 @@ pub use crate::call::{
 };
 pub use crate::catalog::{BuildError, Catalog, Example, Hints, Parts, Selection, Tool};
 #[cfg(feature = "cli")]
-pub use crate::cli::App;
+pub use crate::cli::{App, Command};
 #[cfg(feature = "http")]
 pub use crate::mcp::http;
+#[cfg(feature = "on-demand")]
+pub use crate::on_demand::Embeddings;
 pub use crate::registry::{
     CallRecord, CallService, CallStatus, Registry, RegistryBuilder, ToolCall,
 };
