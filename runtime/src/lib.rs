@@ -129,7 +129,7 @@ pub use crate::call::{
     Json, Media, Outcome, Output, PausedCall, Progress, Question, RunningTask, Secret, State,
     ToolError, Turn,
 };
-pub use crate::catalog::{BuildError, Catalog, Example, Hints, Parts, Selection, Tool};
+pub use crate::catalog::{BuildError, Catalog, Example, Hints, NewTool, Parts, Selection, Tool};
 #[cfg(feature = "cli")]
 pub use crate::cli::{App, Command};
 #[cfg(feature = "http")]
@@ -137,7 +137,7 @@ pub use crate::mcp::http;
 #[cfg(feature = "on-demand")]
 pub use crate::on_demand::Embeddings;
 pub use crate::registry::{
-    CallRecord, CallService, CallStatus, Registry, RegistryBuilder, ToolCall,
+    CallRecord, CallService, CallStatus, Changes, Registry, RegistryBuilder, ToolCall,
 };
 pub use crate::report::Cost;
 pub use crate::text::JsonObject;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::definition::{Definition, Workshop};
 use super::filters::Filter;
 use super::links::Targets;
-use super::{BuildError, Catalog, Selection, Source, Tool, describe, groups, paths, retain};
+use super::{
+    BuildError, Catalog, NewTool, Selection, Source, Tool, describe, groups, paths, retain,
+};
 use crate::schema::Generator;
 use crate::table::{Setting, Table};
 
@@ -20,7 +22,9 @@ impl Catalog {
         let mut faults = Vec::new();
         let all = linked_tables();
         let tables = paths::select(selection.site, selection.paths, &all, &mut faults);
-        let targets = Targets::new(&all, &tables);
+        let new_tools = std::mem::take(&mut selection.new_tools);
+        let mut targets = Targets::new(&all, &tables);
+        targets.add_new_tools(&new_tools);
         let mut workshop = Workshop {
             prefix: &selection.prefix,
             targets: &targets,
@@ -32,10 +36,20 @@ impl Catalog {
             let definition = Definition::from_table(table, &mut workshop, &mut found);
             tools.push(finish(definition, &selection, found, &mut faults));
         }
+        define_new_tools(
+            new_tools,
+            &selection,
+            &mut workshop,
+            &mut tools,
+            &mut faults,
+        );
+        let mut in_use: Vec<_> = all.iter().filter_map(|table| group_of(table)).collect();
+        in_use.extend(tools.iter().filter_map(Tool::group));
 
         // A filter of the user's may read descriptions.
-        let mut tools = describe(&tools);
-        if !tools.is_empty() {
+        let mut kept = describe(&tools);
+        // A path that selects nothing would make every filter a fault too.
+        if !tools.is_empty() || faults.is_empty() {
             for filter in &selection.filters {
                 filter.check(&tools, &mut faults);
             }
@@ -46,20 +60,23 @@ impl Catalog {
             }
         }
         let mut hidden = Vec::new();
-        retain(&mut tools, &mut hidden, &|tool| selection.keeps(tool));
-        if tools.is_empty() && faults.is_empty() {
+        retain(&mut kept, &mut hidden, &|tool| selection.keeps(tool));
+        if kept.is_empty() && !tools.is_empty() && faults.is_empty() {
             faults.push("no tools are left after the filters".into());
         }
-        check_names_differ(&tools, &mut faults);
+        check_names_differ(&kept, &mut faults);
 
         let own_crate = paths::crate_of(selection.site);
-        let in_use: Vec<_> = all.iter().filter_map(|table| group_of(table)).collect();
-        let groups = groups::declared(&tools, own_crate, &in_use, &targets, &mut faults);
+        let groups = groups::declared(&kept, own_crate, &in_use, &targets, &mut faults);
         BuildError::unless_empty(faults)?;
         Ok(Self::of(
-            &tools,
+            &kept,
             hidden.into(),
-            Arc::new(Source { selection, groups }),
+            Arc::new(Source {
+                selection,
+                groups,
+                targets,
+            }),
         ))
     }
 }
@@ -78,6 +95,23 @@ fn group_of(table: &Table) -> Option<&'static str> {
     })
 }
 
+/// Defines `new_tools`, and puts each in its place among `tools`, which are sorted by name.
+pub(super) fn define_new_tools(
+    new_tools: Vec<NewTool>,
+    selection: &Selection,
+    workshop: &mut Workshop,
+    tools: &mut Vec<Tool>,
+    faults: &mut Vec<String>,
+) {
+    for new_tool in new_tools {
+        let mut found = Vec::new();
+        let definition = Definition::from_new_tool(new_tool, workshop, &mut found);
+        let tool = finish(definition, selection, found, faults);
+        let place = tools.partition_point(|other| other.name() <= tool.name());
+        tools.insert(place, tool);
+    }
+}
+
 /// Makes the tool, and adds to `faults` what was `found` wrong with it, under its name and place.
 fn finish(
     definition: Definition,
@@ -87,7 +121,7 @@ fn finish(
 ) -> Tool {
     let tool = Tool::new(definition, selection.compact);
     if !is_wire_name(tool.name()) {
-        let rule = "with the prefix, the name is not 1 to 64 ASCII letters, digits, `_` or `-`, \
+        let rule = "its name, with any prefix, is not 1 to 64 ASCII letters, digits, `_` or `-`, \
                     starting with a letter or `_`";
         found.push(rule.into());
     }
@@ -98,7 +132,7 @@ fn finish(
 }
 
 /// `tools` are sorted by name.
-fn check_names_differ(tools: &[Tool], faults: &mut Vec<String>) {
+pub(super) fn check_names_differ(tools: &[Tool], faults: &mut Vec<String>) {
     for (first, second) in tools.iter().zip(tools.iter().skip(1)) {
         if first.name() == second.name() {
             faults.push(format!(

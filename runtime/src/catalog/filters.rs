@@ -65,6 +65,8 @@ impl Filter {
         for name in names(variable.to_string_lossy().split(',')) {
             match without_prefix(&name, prefix, &known) {
                 Some(bare_name) => excluded.push(bare_name.into()),
+                // A server that starts empty may get the tool later.
+                None if tools.is_empty() => excluded.push(name),
                 None => {
                     let what = format!("tool to exclude ({EXCLUSION_VARIABLE})");
                     faults.push(unknown_tool(&what, &name, tools));

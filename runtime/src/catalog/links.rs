@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
 
+use super::NewTool;
 use crate::table::{Setting, Table};
 use crate::text::nearest;
 
@@ -14,6 +15,8 @@ pub(super) const UNAVAILABLE: &str = "a tool that is not available here";
 pub(super) enum ToolId {
     /// The function of a `#[tool]`.
     Function(TypeId),
+    /// The name, without the prefix, of a tool that was made at run time.
+    Name(String),
 }
 
 /// A text, cut at its links.
@@ -55,7 +58,7 @@ impl Linked {
 }
 
 /// Every tool in the program, since a link may lead out of the selection.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Targets {
     /// By wire name and by function name.
     by_name: HashMap<String, ToolId>,
@@ -74,6 +77,12 @@ impl Targets {
             targets.add(table.name, ToolId::Function(table.function_id));
         }
         targets
+    }
+
+    pub(super) fn add_new_tools(&mut self, tools: &[NewTool]) {
+        for tool in tools {
+            self.add(&tool.name, ToolId::Name(tool.name.clone()));
+        }
     }
 
     pub(super) fn add(&mut self, name: &str, tool: ToolId) {

@@ -1,6 +1,7 @@
 //! The definitions of a selection of tools. It needs no state, and calls nothing.
 
 mod build;
+mod changes;
 mod definition;
 mod description;
 mod error;
@@ -10,8 +11,10 @@ mod form;
 mod groups;
 mod links;
 mod mentions;
+mod new_tool;
 mod paths;
 mod prompt;
+mod run_time;
 mod selection;
 mod settings;
 mod tool;
@@ -27,7 +30,8 @@ pub use self::example::Example;
 pub(crate) use self::form::Form;
 use self::groups::Group;
 pub(crate) use self::groups::Section;
-use self::links::Visible;
+use self::links::{Targets, Visible};
+pub use self::new_tool::NewTool;
 pub use self::selection::Selection;
 pub use self::settings::Hints;
 pub use self::tool::Tool;
@@ -69,6 +73,8 @@ struct Inner {
 struct Source {
     selection: Selection,
     groups: Vec<Group>,
+    /// For the links of tools that are added later.
+    targets: Targets,
 }
 
 impl Catalog {

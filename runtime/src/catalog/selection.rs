@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Tool;
 use super::filters::{Filter, names};
 use super::paths::crate_of;
+use super::{NewTool, Tool};
 
 /// The tools that [`tools!`](crate::tools) selected, not yet checked. Each filter narrows what the
 /// earlier ones left. Tools named in `TOOLSPEC_EXCLUDED_TOOLS` are always left out.
@@ -18,6 +18,7 @@ pub struct Selection {
     /// The module that called `tools!`.
     pub(super) site: &'static str,
     pub(super) paths: &'static [&'static str],
+    pub(super) new_tools: Vec<NewTool>,
     pub(super) filters: Vec<Filter>,
     pub(super) prefix: String,
     pub(super) compact: bool,
@@ -41,6 +42,7 @@ impl Selection {
         Self {
             site,
             paths,
+            new_tools: Vec::new(),
             filters: Vec::new(),
             prefix: String::new(),
             compact: false,
@@ -48,6 +50,18 @@ impl Selection {
             server,
             reads_environment: true,
         }
+    }
+
+    /// No tools yet, for a server whose tools are all [made at run time](NewTool). `name` and
+    /// `version` are what the server calls itself.
+    pub fn empty(name: &str, version: &str) -> Self {
+        Self::__new("", &[], Some(name), Some(version))
+    }
+
+    /// Adds a tool that was made at run time. It is then listed, checked and locked like the others.
+    pub fn with_tool(mut self, tool: NewTool) -> Self {
+        self.new_tools.push(tool);
+        self
     }
 
     /// Keeps the tools of these groups.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::table::{Lint, Setting};
+use crate::table::Setting;
 use crate::text::JsonObject;
 
 /// What a tool declares about its effects. `None` is undeclared: nothing is assumed.
@@ -39,10 +39,15 @@ pub(super) struct Settings {
     pub(super) max_output_bytes: Option<usize>,
     pub(super) meta: Option<JsonObject>,
     pub(super) icon: Option<String>,
-    pub(super) allowed_lints: Vec<Lint>,
+    pub(super) allowed_lints: Vec<String>,
 }
 
 impl Settings {
+    /// Whether the lint of this name is switched off.
+    pub(super) fn allows(&self, lint: &str) -> bool {
+        self.allowed_lints.iter().any(|allowed| allowed == lint)
+    }
+
     /// Reads the options of `#[tool]`.
     pub(super) fn from_table(rows: &[Setting], faults: &mut Vec<String>) -> Self {
         let mut settings = Self::default();
@@ -52,7 +57,7 @@ impl Settings {
                 Setting::Group(group) => settings.group = Some(group.into()),
                 Setting::Scope(scope) => settings.scopes.push(scope.into()),
                 Setting::Timeout(seconds) => settings.timeout = Some(Duration::from_secs(seconds)),
-                Setting::Allow(lint) => settings.allowed_lints.push(lint),
+                Setting::Allow(lint) => settings.allowed_lints.push(format!("{lint:?}")),
                 Setting::ReadOnly(hint) => settings.hints.read_only = Some(hint),
                 Setting::Destructive(hint) => settings.hints.destructive = Some(hint),
                 Setting::Idempotent(hint) => settings.hints.idempotent = Some(hint),

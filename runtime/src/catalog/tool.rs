@@ -14,7 +14,7 @@ use crate::arguments::Signature;
 use crate::call::Caller;
 use crate::schema::Schema;
 use crate::table::Lint;
-use crate::text::JsonObject;
+use crate::text::{JsonObject, printable};
 
 /// A tool's name, description and schemas. Cloning is cheap.
 #[derive(Clone)]
@@ -205,7 +205,11 @@ impl Tool {
 
     /// A line of a [`BuildError`](crate::BuildError) about this tool.
     pub(super) fn fault(&self, fault: &str) -> String {
-        format!("{}: tool `{}`: {fault}", self.location(), self.name())
+        format!(
+            "{}: tool `{}`: {fault}",
+            self.location(),
+            printable(self.name())
+        )
     }
 
     pub(crate) fn full_description(&self) -> &str {
@@ -229,7 +233,7 @@ impl Tool {
     }
 
     pub(crate) fn allows(&self, lint: Lint) -> bool {
-        self.definition.settings.allowed_lints.contains(&lint)
+        self.definition.settings.allows(&format!("{lint:?}"))
     }
 
     /// Whether its description has a link to `other`.

@@ -6,8 +6,9 @@ use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
 use super::incoming::Request;
+use super::server::{has_a_connection, is_without_handshake};
 use super::state::{self, Rounds};
-use super::{Server, ask, convert, is_without_handshake};
+use super::{Server, ask, convert};
 use crate::call::{Call, ErrorKind, Outcome, Output, ToolError};
 use crate::catalog::Tool;
 
@@ -128,8 +129,5 @@ impl Server {
 /// Whether rmcp's token can only mean that the connection dropped, for a client whose revision says
 /// that this is no cancellation. With a session, it may be the client's notification.
 fn token_means_a_disconnect(request: &Request) -> bool {
-    let Some(http) = request.http() else {
-        return false;
-    };
-    !is_without_handshake(&request.context) && !http.headers.contains_key("mcp-session-id")
+    !has_a_connection(request.http()) && !is_without_handshake(&request.context)
 }

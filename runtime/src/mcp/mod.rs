@@ -22,6 +22,5 @@ pub(crate) use self::mend::{
     NOT_AN_OBJECT, fault_in_params, has_unusable_arguments, mend_arguments,
 };
 pub use self::server::Server;
-use self::server::is_without_handshake;
 pub use self::stdio::{Stdio, serve_stdio};
 pub use self::tasks::Tasks;

@@ -10,9 +10,9 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CancelTaskParams, DiscoverResult, GetTaskParams,
     GetTaskResult, Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, MetaObject,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, UpdateTaskParams,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter, UpdateTaskParams,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
 
@@ -110,6 +110,23 @@ impl Server {
         }
     }
 
+    /// Notifies a subscription of each change to the list, until it is cancelled or the server stops.
+    pub(super) fn notify_of_changes(
+        &self,
+        subscription: &SubscriptionContext,
+    ) -> BoxFuture<'static, Result<(), ErrorData>> {
+        let mut changes = self.0.registry.changes();
+        let sink = subscription.sink().clone();
+        let cancellation = subscription.request_context().ct.clone();
+        Box::pin(async move {
+            while let Some(Some(_)) = cancellation.run_until_cancelled(changes.changed()).await {
+                // This fails for a client that did not ask for it. Its stream stays open all the same.
+                let _ = sink.notify_tool_list_changed().await;
+            }
+            Ok(())
+        })
+    }
+
     fn instructions(&self, context: &RequestContext<RoleServer>) -> String {
         self.0.registry.instructions(&self.caller(context))
     }
@@ -118,7 +135,9 @@ impl Server {
 impl ServerHandler for Server {
     /// Without instructions, which depend on the caller.
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_tools();
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_tool_list_changed();
         let capabilities = if self.0.has_tasks {
             capabilities.enable_tasks().build()
         } else {
@@ -170,6 +189,33 @@ impl ServerHandler for Server {
         // Boxed, so that it is not compiled again into a team's own handler.
         let call: BoxFuture<'_, _> = Box::pin(self.call(request, context));
         call
+    }
+
+    /// Tells a client of a revision before 2026-07-28 when the list changes.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        if !has_a_connection(context.extensions.get()) {
+            return;
+        }
+        let mut changes = self.0.registry.changes();
+        let telling: BoxFuture<'static, ()> = Box::pin(async move {
+            while changes.changed().await.is_some() {
+                if context.peer.notify_tool_list_changed().await.is_err() {
+                    break;
+                }
+            }
+        });
+        tokio::spawn(telling);
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let mut offered = SubscriptionFilter::default();
+        offered.tools_list_changed = Some(true);
+        Some(offered)
+    }
+
+    /// Tells a client of 2026-07-28 when the list changes.
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        self.notify_of_changes(&subscription).await
     }
 
     // Some clients ask for these lists whatever the capabilities say, and give up on an error.
@@ -237,4 +283,9 @@ pub(super) fn is_without_handshake(context: &RequestContext<RoleServer>) -> bool
     context
         .protocol_version()
         .is_some_and(|revision| !revision.has_initialize())
+}
+
+/// Whether a client can be reached between its requests: on stdio, or in an HTTP session.
+pub(super) fn has_a_connection(http: Option<&Parts>) -> bool {
+    http.is_none_or(|http| http.headers.contains_key("mcp-session-id"))
 }

@@ -11,6 +11,7 @@ use tokio_util::task::TaskTracker;
 use tower::{Layer, Service, ServiceExt};
 use tracing::Span;
 
+use super::changes::LiveTools;
 use super::layer::{self, Wrap};
 use super::pipeline::{Pipeline, States, StoredState};
 use super::record::{CallRecord, Observers};
@@ -235,6 +236,7 @@ impl RegistryBuilder {
                 timeout: self.timeout,
             });
             Inner {
+                tools: LiveTools::new(catalog.clone()),
                 catalog,
                 layered: layer::wrap(&pipeline, self.layers),
                 pipeline,

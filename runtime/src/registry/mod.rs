@@ -6,6 +6,7 @@
 
 mod asking;
 mod builder;
+mod changes;
 mod entry;
 mod exit;
 mod layer;
@@ -26,6 +27,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use self::builder::RegistryBuilder;
+pub use self::changes::Changes;
+use self::changes::LiveTools;
 pub use self::layer::{CallService, ToolCall};
 use self::pipeline::Pipeline;
 use self::record::Observers;
@@ -57,7 +60,9 @@ use crate::catalog::{Catalog, Selection, Tool};
 pub struct Registry(Arc<Inner>);
 
 struct Inner {
+    /// As the registry was built.
     catalog: Catalog,
+    tools: LiveTools,
     pipeline: Arc<Pipeline>,
     /// The pipeline inside the user's layers, if there are any.
     layered: Option<CallService>,
@@ -94,14 +99,15 @@ impl Registry {
         Self::builder(catalog.selection().clone()).assemble(catalog)
     }
 
-    /// Every tool's definition. For what one caller sees, use [`Self::visible_to`].
+    /// The tools that the registry was built with. If they [change](Self::add_tools) while it
+    /// serves, use [`Self::current_catalog`]; for what one caller sees, [`Self::visible_to`].
     pub fn catalog(&self) -> &Catalog {
         &self.0.catalog
     }
 
     /// The tools that are served now.
     pub fn current_catalog(&self) -> Catalog {
-        self.0.catalog.clone()
+        self.0.tools.served()
     }
 
     /// The definitions that `caller` may see and call now.
@@ -185,7 +191,7 @@ impl Registry {
 
     /// Every scope that some tool needs, sorted. Tools that are served on demand count too.
     pub fn scopes(&self) -> Vec<String> {
-        self.behind().catalog().scopes().to_vec()
+        self.behind().current_catalog().scopes().to_vec()
     }
 
     /// Whether any tool is a `task`.
@@ -193,7 +199,8 @@ impl Registry {
         self.behind().catalog().tools().iter().any(Tool::is_task)
     }
 
-    /// Ends every wait for a user's answer, now and from now on. Calls that are running go on.
+    /// Ends every wait for a user's answer or for [changes](Self::changes), now and from now on.
+    /// Calls that are running go on.
     pub fn begin_shutdown(&self) {
         self.behind().0.shutdown.cancel();
     }

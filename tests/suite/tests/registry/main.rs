@@ -8,5 +8,6 @@ mod docs;
 mod layers;
 #[path = "../common/process.rs"]
 mod process;
+mod run_time;
 mod stdio;
 mod structure;
