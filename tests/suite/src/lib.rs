@@ -1,6 +1,7 @@
 //! Tools that behave, and misbehave, on request.
 
 mod conformance;
+mod protocol;
 mod shortcuts;
 
 use std::path::PathBuf;

@@ -6,8 +6,12 @@ mod calls;
 mod catalog;
 mod docs;
 mod layers;
+mod operations;
 #[path = "../common/process.rs"]
 mod process;
+mod protocol;
 mod run_time;
+mod secrets;
+mod session;
 mod stdio;
 mod structure;

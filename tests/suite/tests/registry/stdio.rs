@@ -1,105 +1,9 @@
-use std::os::fd::OwnedFd;
-use std::process::Stdio;
+//! The line transport: framing, limits, and the end of the process.
 
-use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::process::Child;
+use serde_json::json;
 
-use super::process::{Gate, PATIENCE, finish, fixture, terminate};
-
-struct Session {
-    child: Child,
-    input: Option<Box<dyn AsyncWrite + Unpin>>,
-    output: BufReader<Box<dyn AsyncRead + Unpin>>,
-}
-
-fn request(id: u32, method: &str, params: Value) -> String {
-    format!(
-        "{}\n",
-        json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
-    )
-}
-
-fn call(id: u32, name: &str, arguments: Value) -> String {
-    request(
-        id,
-        "tools/call",
-        json!({"name": name, "arguments": arguments}),
-    )
-}
-
-fn hello() -> String {
-    request(
-        0,
-        "initialize",
-        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}),
-    )
-}
-
-fn text(answer: &Value) -> &str {
-    answer["result"]["content"][0]["text"]
-        .as_str()
-        .unwrap_or_else(|| panic!("no text in {answer}"))
-}
-
-impl Session {
-    fn on_pipes() -> Self {
-        let mut child = fixture("serve", &[]).stdin(Stdio::piped()).spawn().unwrap();
-        Self {
-            input: Some(Box::new(child.stdin.take().unwrap())),
-            output: BufReader::new(Box::new(child.stdout.take().unwrap())),
-            child,
-        }
-    }
-
-    /// One socket for both streams, which share their flags.
-    fn on_a_socket() -> Self {
-        let (ours, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
-        let child = fixture("serve", &[])
-            .stdin(OwnedFd::from(theirs.try_clone().unwrap()))
-            .stdout(OwnedFd::from(theirs))
-            .spawn()
-            .unwrap();
-        ours.set_nonblocking(true).unwrap();
-        let (output, input) = tokio::net::UnixStream::from_std(ours).unwrap().into_split();
-        Self {
-            child,
-            input: Some(Box::new(input)),
-            output: BufReader::new(Box::new(output)),
-        }
-    }
-
-    async fn greeted(mut self) -> Self {
-        assert_eq!(
-            self.ask(hello()).await["result"]["serverInfo"]["name"],
-            "suite"
-        );
-        self
-    }
-
-    async fn send(&mut self, bytes: impl AsRef<[u8]>) {
-        self.input
-            .as_mut()
-            .unwrap()
-            .write_all(bytes.as_ref())
-            .await
-            .unwrap();
-    }
-
-    async fn next(&mut self) -> Value {
-        let mut line = String::new();
-        tokio::time::timeout(PATIENCE, self.output.read_line(&mut line))
-            .await
-            .unwrap()
-            .unwrap();
-        serde_json::from_str(&line).unwrap_or_else(|_| panic!("not a message: {line:?}"))
-    }
-
-    async fn ask(&mut self, bytes: impl AsRef<[u8]>) -> Value {
-        self.send(bytes).await;
-        self.next().await
-    }
-}
+use super::process::{Gate, finish, fixture, terminate};
+use super::session::{Session, call, hello, request, text};
 
 #[tokio::test]
 async fn a_new_client_needs_no_handshake_and_is_told_who_answers() {
@@ -345,4 +249,17 @@ async fn calls_past_the_limit_are_refused_at_once() {
         )
         .await;
     assert!(text(&session.next().await).contains("too many calls in flight"));
+}
+
+#[tokio::test]
+async fn progress_to_a_client_that_does_not_read_is_dropped() {
+    let (mut session, gate) = (Session::on_pipes().greeted().await, Gate::new());
+    let flood = json!({"name": "flood", "arguments": {"reports": 400, "folder": gate.arguments()["folder"]}, "_meta": {"progressToken": 1}});
+    session.send(request(1, "tools/call", flood)).await;
+    gate.noted("flooded").await;
+    let mut reports = 0;
+    while session.next().await["id"] != 1 {
+        reports += 1;
+    }
+    assert!((1..40).contains(&reports), "{reports}");
 }
