@@ -35,8 +35,7 @@ pub(super) fn from_table(settings: &[Setting]) -> Vec<Example> {
 /// Adds a fault for each example that `signature` refuses, and gives it the others for its refusals.
 pub(super) fn check(examples: &[Example], signature: &mut Signature, faults: &mut Vec<String>) {
     for (index, example) in examples.iter().enumerate() {
-        let mut arguments = example.arguments.clone();
-        if let Err(fault) = signature.repaired(&mut arguments, &Default::default()) {
+        if let Err(fault) = signature.add_example(example.arguments.clone()) {
             faults.push(format!("example {}: {fault}", index + 1));
         }
     }

@@ -17,6 +17,7 @@ const FOLDERS: &[&str] = &[
     "report",
     "check",
     "providers",
+    "remote",
     "on_demand",
     "eval",
     "serve",
