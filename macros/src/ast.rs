@@ -144,8 +144,7 @@ impl<'a> Argument<'a> {
     }
 
     pub(crate) fn is_documented(&self) -> bool {
-        let has_text = |doc: &&Expr| literal_doc(doc).is_none_or(|text| !text.trim().is_empty());
-        self.docs.iter().any(has_text)
+        self.docs.iter().any(|doc| has_text(doc))
     }
 
     /// The variables that its pattern binds: `db` for `State(db)`.
@@ -190,6 +189,22 @@ fn wire_name(binding: &Ident, rename_all: Option<RenameRule>) -> String {
         }
         Some(rule) => rule.apply_to_field(name),
     }
+}
+
+/// A doc that only the compiler can read is taken to have some.
+fn has_text(doc: &Expr) -> bool {
+    // Unescaping every doc would be a twentieth of the expansion time. Nearly all show a word after
+    // a space as they are written.
+    if let Expr::Lit(ExprLit {
+        lit: Lit::Str(text),
+        ..
+    }) = doc
+        && let Some((_, rest)) = text.token().to_string().split_once(' ')
+        && rest.starts_with(char::is_alphanumeric)
+    {
+        return true;
+    }
+    literal_doc(doc).is_none_or(|text| !text.trim().is_empty())
 }
 
 /// None for a doc that only the compiler can read, such as an `include_str!`.
