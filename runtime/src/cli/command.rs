@@ -29,8 +29,8 @@ use super::args::{Action, Filters};
 /// }
 /// ```
 ///
-/// It also flattens into an enum of your own. A command of yours that stands before it replaces
-/// toolspec's of the same name.
+/// It also flattens into an enum of your own. If one of your commands has the name of one of these,
+/// write `subcommand` in place of `flatten`: they then follow that variant's name, as in `tools list`.
 ///
 /// ```
 /// #[derive(clap::Subcommand)]
@@ -78,11 +78,9 @@ impl Subcommand for Command {
     fn augment_subcommands(mut program: clap::Command) -> clap::Command {
         let ours = Action::augment_subcommands(clap::Command::default());
         for command in ours.get_subcommands() {
-            if program.find_subcommand(command.get_name()).is_none() {
-                // Without an order of its own, it is listed after the team's earlier commands.
-                let command = command.clone().display_order(None);
-                program = program.subcommand(Filters::augment_args(command));
-            }
+            // Without an order of its own, it is listed after the team's earlier commands.
+            let command = command.clone().display_order(None);
+            program = program.subcommand(Filters::augment_args(command));
         }
         program
     }
