@@ -70,7 +70,7 @@ async fn arguments_saved_on_windows_read_like_clean_ones() {
         (text.as_bytes(), 0, "\nhéllo\n"),
         (&utf_16, 0, "\nhéllo\n"),
         (b"{\"text\": \"h\xe9llo\"}", 1, "as UTF-8\n"),
-        (b"{'text': 1}", 1, "double quotes. Example: {}\n"),
+        (b"{text 1}", 1, "double quotes. Example: {}\n"),
     ] {
         let mut child = fixture("call echo -", &[])
             .stdin(Stdio::piped())
