@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::arguments::unwrap_arguments;
 
-pub(crate) const NOT_AN_OBJECT: &str = "The tool did not run: `arguments` must be one whole JSON \
+const NOT_AN_OBJECT: &str = "The tool did not run: `arguments` must be one whole JSON \
                                         object, with keys and text in double quotes.";
 
 /// Turns `arguments` that are null, blank or inside a string into an object. Returns whether
@@ -25,7 +25,7 @@ pub(crate) fn mend_arguments(message: &mut Value) -> bool {
 }
 
 /// Whether `message` is a `tools/call` whose `arguments` are there, and are no object.
-pub(crate) fn has_unusable_arguments(message: &Value) -> bool {
+fn has_unusable_arguments(message: &Value) -> bool {
     let arguments = message["params"].get("arguments");
     message["method"] == "tools/call" && arguments.is_some_and(|arguments| !arguments.is_object())
 }

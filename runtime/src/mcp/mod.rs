@@ -18,9 +18,7 @@ mod tasks;
 
 pub use rmcp;
 
-pub(crate) use self::mend::{
-    NOT_AN_OBJECT, fault_in_params, has_unusable_arguments, mend_arguments,
-};
+pub(crate) use self::mend::{fault_in_params, mend_arguments};
 pub use self::server::Server;
 pub use self::stdio::{Stdio, serve_stdio};
 pub use self::tasks::Tasks;
