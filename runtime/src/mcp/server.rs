@@ -163,9 +163,12 @@ impl ServerHandler for Server {
         &self,
         context: RequestContext<RoleServer>,
     ) -> Result<DiscoverResult, ErrorData> {
-        let info = self
+        let mut info = self
             .get_info()
             .with_instructions(self.instructions(&context));
+        // Revision 2026-07-28 has a server declare each list that it answers, even an empty one.
+        info.capabilities.prompts = Some(Default::default());
+        info.capabilities.resources = Some(Default::default());
         let revisions = self.supported_protocol_versions().into_owned();
         Ok(DiscoverResult::from_server_info(revisions, info))
     }
