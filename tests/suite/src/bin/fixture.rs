@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use toolspec::mcp::Tasks;
 use toolspec::{App, Caller, tools};
 
 #[tokio::main(worker_threads = 2)]
@@ -13,8 +14,13 @@ async fn main() -> ExitCode {
         println!("opening the counter");
         anyhow::Ok(suite::Counter::default())
     };
+    let mut tasks = Tasks::new();
+    if std::env::var_os("FIXTURE_REQUIRES_TASKS").is_some() {
+        tasks = tasks.require_extension();
+    }
     App::new(tools!(suite))
         .state_with(open)
+        .http(|http| http.tasks(tasks))
         .webhook(move |webhook| webhook.authorize(grant))
         .run()
         .await
