@@ -70,41 +70,9 @@ pub mod mcp;
 #[cfg(feature = "webhook")]
 pub mod webhook;
 
-/// Declares an async function as a tool. The function itself stays callable.
+/// Declares a function as a tool.
 ///
-/// ```
-/// use toolspec::{State, ToolError, tool};
-///
-/// #[tool(
-///     what = "Read the first lines of the changelog.",
-///     use_when = ["the user asks what is new.", "a release is being announced."],
-///     not_for = "other files.",
-///     output = "the lines, as text.",
-///     gotcha = "the newest entry comes first.",
-///     read_only
-/// )]
-/// async fn read_changelog(
-///     /// How many lines to read.
-///     #[arg(min = 1, max = 200, default = 20)]
-///     lines: usize,
-///     changelog: State<String>,
-/// ) -> Result<String, ToolError> {
-///     Ok(changelog.lines().take(lines).collect())
-/// }
-///
-/// # #[tokio::main] async fn main() {
-/// assert_eq!(read_changelog(1, State::new("New.\nOld.".into())).await.unwrap(), "New.");
-/// # }
-/// ```
-///
-/// | Where | Options |
-/// |---|---|
-/// | `#[tool]`, required | `what`, `use_when`, `not_for`, `output`, `gotcha`: any const `&str`. `use_when`, `not_for` and `gotcha` also take a list. ``[`other_tool`]`` is a link that the compiler checks. |
-/// | `#[tool]`, optional | `name`, `title`, `group`, `rename_all`, `compact`, `scopes = [..]`, `timeout_secs`, `read_only`, `destructive`, `idempotent`, `open_world`, `history`, `allow(lint, ..)`, `crate` |
-/// | `#[arg]` | `min`, `max`, `min_len`, `max_len`, `pattern`, `default`, `example`, `each(..)`, `rename`, `secret`, `nullable`, `flatten` |
-///
-/// An argument is any `Deserialize + JsonSchema` type, with a doc comment; or it is injected:
-/// [`State`], [`Extension`] or [`CallContext`]. The return type is one of [`IntoOutput`].
+#[doc = include_str!("../attributes.md")]
 pub use toolspec_macros::tool;
 /// Makes the [`macro@tool`] methods of an `impl` block tools. Their `&self` comes from the state.
 ///

@@ -4,6 +4,7 @@
 //! to a [`Server`], and keeps its resources and prompts.
 
 mod ask;
+mod beside;
 mod call;
 mod convert;
 #[cfg(feature = "http")]
@@ -18,6 +19,7 @@ mod tasks;
 
 pub use rmcp;
 
+pub use self::beside::Beside;
 pub(crate) use self::mend::{fault_in_params, mend_arguments};
 pub use self::server::Server;
 pub use self::stdio::{Stdio, serve_stdio};
