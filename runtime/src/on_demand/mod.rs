@@ -1,6 +1,8 @@
 //! Three small tools in place of a large catalog: search, describe and call.
 
 mod embeddings;
+#[cfg(feature = "embeddings")]
+mod endpoint;
 mod keywords;
 mod search;
 mod synonyms;

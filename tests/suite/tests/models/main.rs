@@ -1,4 +1,6 @@
-//! Model APIs, and tools on demand.
+//! Model APIs, tools on demand, and trials with a model.
 
+mod meaning;
 mod on_demand;
 mod providers;
+mod server;

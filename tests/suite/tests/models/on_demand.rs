@@ -96,7 +96,7 @@ async fn calls_go_through_the_same_pipeline() {
     )
     .await;
     assert!(
-        broken.starts_with("Invalid arguments \"...\". Expected an object"),
+        broken.starts_with("Invalid arguments") && !broken.contains("hunter2"),
         "{broken}"
     );
     let read_only: Vec<_> = registry
