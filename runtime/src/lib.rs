@@ -1,41 +1,5 @@
-//! LLM tools from async functions: complete descriptions, portable schemas, and refusals that a
-//! model can act on.
-//!
-//! ```no_run
-//! use toolspec::{App, tool, tools};
-//!
-//! #[tool(
-//!     what = "Write a one-line greeting for a person.",
-//!     use_when = "the user asks to greet or welcome someone.",
-//!     not_for = "letters or longer messages.",
-//!     output = "the greeting, as text; nothing is sent.",
-//!     gotcha = "pass the name alone, without a title."
-//! )]
-//! async fn greet(
-//!     /// The person's first name.
-//!     name: String,
-//! ) -> String {
-//!     format!("Hello, {name}!")
-//! }
-//!
-//! #[tokio::main]
-//! async fn main() -> std::process::ExitCode {
-//!     App::new(tools!()).run().await
-//! }
-//! ```
-//!
-//! [`macro@tool`] declares a tool and [`tools!`] selects some. A [`Catalog`] holds their definitions,
-//! and a [`Registry`] calls them. [`providers`] serves a registry to model APIs, and [`check`] guards
-//! it in tests.
-//!
-//! | Feature | Adds |
-//! |---|---|
-//! | `mcp` (default) | the module `mcp`: stdio, and delegates for an rmcp server of your own |
-//! | `cli` (default) | `App`, a ready command line; turns on `on-demand` |
-//! | `on-demand` | `Registry::on_demand`: three tools in place of a large catalog |
-//! | `http` | the module `http`: MCP over Streamable HTTP |
-//! | `webhook` | the module `webhook`: the Jilingtu platform |
-//! | `redis` | the webhook's record of calls in Redis |
+#![doc = include_str!("guide.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // The core. Each folder imports only those before it in `docs/architecture.md`.
 mod arguments;
