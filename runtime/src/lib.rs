@@ -15,6 +15,8 @@ mod text;
 
 // On top of the core.
 pub mod check;
+#[cfg(feature = "eval")]
+pub mod eval;
 #[cfg(feature = "on-demand")]
 mod on_demand;
 pub mod providers;
