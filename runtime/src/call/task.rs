@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::{oneshot, watch};
-use tokio_util::task::task_tracker::TaskTrackerToken;
+use tokio_util::task::task_tracker::{TaskTracker, TaskTrackerToken};
 
 use super::{CallContext, Output, Progress, ToolError};
 
@@ -23,7 +23,7 @@ pub struct RunningTask {
     call: BoxFuture<'static, Result<Output, ToolError>>,
     arrival: Arrival,
     /// Keeps a server from ending while the adapter still stores the result.
-    _running: TaskTrackerToken,
+    running: Vec<TaskTrackerToken>,
 }
 
 /// What a call tells the adapter when it reaches the gate.
@@ -80,8 +80,15 @@ impl RunningTask {
         Self {
             call,
             arrival,
-            _running: running,
+            running: vec![running],
         }
+    }
+
+    /// Has `tracker` count this task as running until it is dropped.
+    #[allow(dead_code, reason = "only the MCP adapter has tasks")]
+    pub(crate) fn tracked_by(mut self, tracker: &TaskTracker) -> Self {
+        self.running.push(tracker.token());
+        self
     }
 
     /// How long the tool may run.

@@ -5,7 +5,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
-use super::incoming::Request;
+use super::incoming::{OpenTasks, Request};
 use super::server::{has_a_connection, is_without_handshake};
 use super::state::{self, Rounds};
 use super::{Server, ask, convert};
@@ -58,7 +58,12 @@ impl Server {
         let result = loop {
             let paused = match self.dispatch(call, tool, &request).await {
                 Outcome::Finished(result) => break result,
-                Outcome::Task(task) => return Ok(self.0.tasks.start(&caller, task).await),
+                Outcome::Task(mut task) => {
+                    if let Some(OpenTasks(tracker)) = request.context.extensions.get() {
+                        task = task.tracked_by(tracker);
+                    }
+                    return Ok(self.0.tasks.start(&caller, task).await);
+                }
                 Outcome::NeedsAnswer(paused) => paused,
             };
             if let Some(obstacle) = ask::obstacle(&request.context, paused.question()) {

@@ -9,9 +9,15 @@ use http::request::Parts;
 use rmcp::RoleServer;
 use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
+use tokio_util::task::TaskTracker;
 
 use crate::call::{CallContext, Caller, Incoming, Progress};
 use crate::text::JsonObject;
+
+/// The tasks that a transport waits for before it ends. It puts this among a request's
+/// extensions, since a team's own handler may stand between it and the server.
+#[derive(Clone, Default)]
+pub(super) struct OpenTasks(pub(super) TaskTracker);
 
 /// One `tools/call`, shared by the adapter and the tool.
 pub(super) struct Request {

@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::transport::{LineTransport, Remains};
 use super::Server;
+use super::incoming::OpenTasks;
 use crate::call::Caller;
 use crate::registry::Registry;
 use crate::serve::watchdog::Watchdog;
@@ -38,13 +39,17 @@ const LAST_FLUSH_TIME: Duration = Duration::from_millis(500);
 /// # Errors
 /// As [`Stdio::claim`] and [`Stdio::serve`].
 pub fn serve_stdio(registry: Registry) -> BoxFuture<'static, io::Result<()>> {
-    Box::pin(async { Stdio::claim()?.serve_registry(registry).await })
+    Box::pin(async {
+        let stdio = Stdio::claim()?;
+        let server = Stdio::server_for(registry, Caller::owner()).await?;
+        stdio.serve(server).await
+    })
 }
 
 /// The process's stdin and stdout, taken over for the protocol.
 ///
 /// Every request with an id is answered, whatever is wrong with its line. A message may have
-/// 16 MiB. At the end of input, SIGTERM or Ctrl-C, calls in flight get time to finish, and
+/// 16 MiB. At the end of input, SIGTERM or Ctrl-C, calls and tasks get time to finish, and
 /// serving ends within 30 seconds. In a `main` of your own, tokio then still waits for any
 /// `spawn_blocking` that a tool left behind, until the next signal.
 pub struct Stdio {
@@ -91,11 +96,6 @@ impl Stdio {
         served
     }
 
-    pub(crate) async fn serve_registry(self, registry: Registry) -> io::Result<()> {
-        let server = Self::server_for(registry, Caller::owner()).await?;
-        self.serve(server).await
-    }
-
     /// The server for the process's own client, ready for its first request.
     pub(crate) async fn server_for(registry: Registry, caller: Caller) -> io::Result<Server> {
         // A client asks for the list next, so the schemas are written during the handshake. This
@@ -119,14 +119,17 @@ impl fmt::Debug for Stdio {
     }
 }
 
-/// Writes the last responses, and says whether calls had to be stopped.
+/// Writes the last responses, waits for tasks, and says whether calls had to be stopped.
 async fn finish(mut remains: Remains) -> io::Result<()> {
     let soonest = Instant::now() + LAST_FLUSH_TIME;
     let deadline = remains.deadline.unwrap_or(soonest).max(soonest);
     let flush = std::future::poll_fn(|context| remains.outbox.poll_flush(context));
     // A client that has stopped reading does not hold up the exit.
     let _ = timeout_at(deadline, flush).await;
-    if remains.gave_up {
+    let OpenTasks(tasks) = remains.tasks;
+    tasks.close();
+    let tasks_ended = timeout_at(deadline, tasks.wait()).await.is_ok();
+    if remains.gave_up || !tasks_ended {
         let message = "calls were still running when the time to finish ran out, and were stopped";
         return Err(io::Error::new(io::ErrorKind::TimedOut, message));
     }

@@ -10,8 +10,8 @@ use std::task::{Context, Poll, ready};
 
 use futures_util::future::BoxFuture;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage, ServerNotification,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorCode, GetExtensions,
+    JsonRpcMessage, RequestId, ServerJsonRpcMessage, ServerNotification,
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
@@ -24,6 +24,7 @@ use super::Stdio;
 use super::lines::{Lines, MAX_MESSAGE_BYTES};
 use super::message::{Screened, screen};
 use super::outbox::Outbox;
+use crate::mcp::incoming::OpenTasks;
 use crate::serve::{signals, streams};
 
 /// With more than this unwritten, nothing is read until the client reads.
@@ -40,6 +41,7 @@ pub(super) struct Remains {
     pub(super) deadline: Option<tokio::time::Instant>,
     /// Whether calls were still running at the deadline.
     pub(super) gave_up: bool,
+    pub(super) tasks: OpenTasks,
 }
 
 pub(super) struct LineTransport {
@@ -50,6 +52,7 @@ pub(super) struct LineTransport {
     unanswered: HashSet<RequestId>,
     /// The server's requests that have no response yet, such as a question for the user.
     asked: Vec<RequestId>,
+    tasks: OpenTasks,
     stop_signal: BoxFuture<'static, ()>,
     /// Set once there will be no more input. rmcp is not told yet, as it would wait only five
     /// seconds for the calls in flight.
@@ -80,6 +83,7 @@ impl LineTransport {
             outbox: Outbox::new(stdio.output),
             unanswered: HashSet::new(),
             asked: Vec::new(),
+            tasks: OpenTasks::default(),
             stop_signal: stdio.stop_signal,
             deadline: None,
             stop_service,
@@ -113,9 +117,10 @@ impl LineTransport {
     }
 
     /// Keeps count of the open requests in both directions.
-    fn track(&mut self, message: ClientJsonRpcMessage) -> Screened {
-        match &message {
+    fn track(&mut self, mut message: ClientJsonRpcMessage) -> Screened {
+        match &mut message {
             JsonRpcMessage::Request(request) => {
+                request.request.extensions_mut().insert(self.tasks.clone());
                 // A subscription gets no response while the server runs.
                 let is_subscription = matches!(
                     request.request,
@@ -270,6 +275,7 @@ impl Drop for LineTransport {
                 outbox: std::mem::take(&mut self.outbox),
                 deadline: self.deadline.as_ref().map(|deadline| deadline.deadline()),
                 gave_up: self.gave_up,
+                tasks: self.tasks.clone(),
             });
         }
     }
