@@ -64,6 +64,9 @@ pub(super) enum Action {
     Export(Export),
     /// Run the lints, and compare the tools with a lock file; exit 1 on any change
     Check(Check),
+    /// Ask a model to pick a tool for each example or case; no tool runs
+    #[cfg(feature = "eval")]
+    Eval(super::eval::EvalFlags),
     /// Serve the Jilingtu platform, or sync its tool list
     #[cfg(feature = "webhook")]
     #[command(subcommand)]
@@ -96,6 +99,9 @@ pub(super) struct Serve {
     /// Offer three tools (search, describe, call) in place of the whole catalog
     #[arg(long)]
     pub(super) on_demand: bool,
+    #[cfg(feature = "embeddings")]
+    #[command(flatten)]
+    pub(super) embeddings: super::embeddings::EmbeddingsFlags,
     /// Serve Streamable HTTP at ADDR/mcp; TOOLSPEC_BEARER_TOKEN, if set, is required of clients
     #[arg(long, value_name = "ADDR", hide = cfg!(not(feature = "http")))]
     pub(super) http: Option<String>,

@@ -5,6 +5,10 @@ mod args;
 mod call;
 mod check;
 mod command;
+#[cfg(all(feature = "embeddings", any(feature = "mcp", feature = "eval")))]
+mod embeddings;
+#[cfg(feature = "eval")]
+mod eval;
 mod export;
 mod form;
 #[cfg(feature = "http")]
@@ -31,10 +35,9 @@ use crate::text::printable;
 async fn run(mut app: App, Command { action, filters }: Command) -> ExitCode {
     let builder = &mut app.unopened.builder;
     builder.selection = filters.apply(builder.selection.clone());
-    // `call` prints its own result, so a line for the call would be noise.
-    let is_call = matches!(*action, Action::Call(_));
-    let _log = log::start(if is_call { "warn" } else { "info" });
+    // `call` and `eval` print their own results, so a line for each call would be noise.
     let is_server = action.is_server();
+    let _log = log::start(if is_server { "info" } else { "warn" });
     if is_server {
         exit::own_process();
     }
@@ -54,6 +57,8 @@ async fn execute(app: App, action: Action) -> anyhow::Result<ExitCode> {
         Action::Webhook(command) => serve::webhook::run(app, catalog, command).await?,
         Action::Export(options) => export::run(&catalog, options)?,
         Action::Check(options) => check::run(&catalog, &options)?,
+        #[cfg(feature = "eval")]
+        Action::Eval(flags) => eval::run(&catalog, flags).await?,
         Action::List(layout) => inspect::list(&catalog, layout)?,
         Action::Show { name, layout } => {
             let tool = catalog.find(&Caller::owner(), &name)?;

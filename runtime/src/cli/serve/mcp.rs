@@ -80,6 +80,11 @@ pub(super) async fn open(
     catalog: Catalog,
     options: &Serve,
 ) -> anyhow::Result<Registry> {
+    #[cfg(feature = "embeddings")]
+    if let Some(embeddings) = options.embeddings.embeddings()? {
+        anyhow::ensure!(options.on_demand, "--embeddings-url needs --on-demand");
+        return Ok(unopened.open(catalog).await?.on_demand_with(embeddings));
+    }
     let registry = unopened.open(catalog).await?;
     if options.on_demand {
         return Ok(registry.on_demand());
