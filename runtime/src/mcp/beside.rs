@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use futures_util::future::select;
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, DiscoverResult, ErrorCode,
     InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams,
@@ -232,7 +233,10 @@ impl<H: ServerHandler> ServerHandler for Beside<H> {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        self.theirs.listen(context).await
+        let ours = self.ours.notify_of_changes(&context);
+        let theirs = std::pin::pin!(self.theirs.listen(context));
+        let (ended, _other) = select(ours, theirs).await.factor_first();
+        ended
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
@@ -298,6 +302,8 @@ fn merge_capabilities(
     ours: ServerCapabilities,
 ) -> ServerCapabilities {
     theirs.tools = ours.tools;
+    theirs.prompts = theirs.prompts.or(ours.prompts);
+    theirs.resources = theirs.resources.or(ours.resources);
     if let Some(extensions) = ours.extensions {
         theirs.extensions.get_or_insert_default().extend(extensions);
     }
