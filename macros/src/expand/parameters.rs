@@ -25,7 +25,15 @@ pub(super) fn rows(tool: &Tool, at: Span) -> Vec<TokenStream> {
 }
 
 fn row(position: usize, argument: &Argument, at: Span) -> TokenStream {
-    let name = LitStr::new(argument.name.as_deref().unwrap_or_default(), at);
+    let name = match &argument.name {
+        Some(name) => LitStr::new(name, at),
+        // A flattened argument's name is only read by faults at start, which need something to say.
+        None if argument.rules.flatten => {
+            let ty = argument.original.ty.to_token_stream().to_string();
+            LitStr::new(&ty.replace(char::is_whitespace, ""), at)
+        }
+        None => LitStr::new("", at),
+    };
     let doc = doc(&argument.docs, at);
     let source = source(argument, at);
     let mut rules = rules(&argument.rules, at);
