@@ -1,46 +1,73 @@
+//! The same server, with two of its three tools moved to toolspec. No tool's body has changed.
+
+use std::process::ExitCode;
 use std::sync::Arc;
 
-use from_rmcp::Stock;
-use rmcp::handler::server::tool::ToolCallContext;
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ServerConfig,
-};
+use clap::Parser;
+use from_rmcp::{LowStock, Stock, TakeOut, text};
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, ListResourcesResult, PaginatedRequestParams, ServerConfig};
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler};
-use toolspec::mcp::{Server, Stdio};
-use toolspec::{Caller, Registry, State, tools};
+use rmcp::{ErrorData, RoleServer, ServerHandler, tool, tool_handler, tool_router};
+use toolspec::{App, Extension, tools};
 
-#[toolspec::tool(
-    what = "Name the items that are running out.",
-    use_when = "the user asks what to reorder.",
-    not_for = "how many kinds of item there are.",
-    output = "item names, separated by commas.",
-    gotcha = "items that are sold out are included.",
-    read_only
-)]
-async fn low_stock(
-    /// The most pieces that still count as low.
-    #[arg(default = 5)]
-    threshold: u32,
-    stock: State<Stock>,
-) -> String {
-    stock.at_most(threshold)
+#[derive(Parser)]
+struct Cli {
+    /// The warehouse's name
+    #[arg(long, default_value = "main")]
+    site: String,
+    #[command(subcommand)]
+    command: Option<toolspec::Command>,
 }
 
+#[derive(Clone)]
 struct Warehouse {
+    site: String,
     stock: Arc<Stock>,
-    moved: Server,
 }
 
-#[rmcp::tool_router]
+#[toolspec::toolset]
+#[tool_router]
 impl Warehouse {
-    #[rmcp::tool(description = "Count items")]
-    async fn count_items(&self) -> String {
-        self.stock.0.len().to_string()
+    #[toolspec::tool(
+        what = "Name the items that are running out.",
+        use_when = "the user asks what to reorder.",
+        not_for = "changing the stock: use [`take_out`].",
+        output = "item names, separated by commas.",
+        gotcha = "items that are sold out are included.",
+        read_only
+    )]
+    async fn low_stock(
+        &self,
+        #[arg(flatten)] Parameters(request): Parameters<LowStock>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let items = self.stock.at_most(request.threshold.unwrap_or(5));
+        text(items.join(", "))
+    }
+
+    #[toolspec::tool(
+        what = "Book pieces of one item as taken off the shelf.",
+        use_when = "the user has picked, shipped or used up something.",
+        not_for = "finding out what is left: use [`low_stock`].",
+        output = "how many pieces are left; the stock goes down.",
+        gotcha = "each call books again, so do not repeat one."
+    )]
+    fn take_out(
+        &self,
+        #[arg(flatten)] Parameters(TakeOut { item, pieces }): Parameters<TakeOut>,
+        Extension(context): Extension<RequestContext<RoleServer>>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let left = self.stock.take(&item, pieces)?;
+        text(format!("{left} left. Booked as request {}.", context.id))
+    }
+
+    #[tool(description = "Name this warehouse")]
+    async fn site_name(&self) -> String {
+        self.site.clone()
     }
 }
 
+#[tool_handler]
 impl ServerHandler for Warehouse {
     fn get_info(&self) -> ServerConfig {
         from_rmcp::info()
@@ -53,39 +80,20 @@ impl ServerHandler for Warehouse {
     ) -> Result<ListResourcesResult, ErrorData> {
         Ok(from_rmcp::resources())
     }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            [Self::tool_router().list_all(), self.moved.tools(&context)].concat(),
-        ))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        if self.moved.has_tool(&request.name, &context) {
-            return self.moved.call_tool(request, context).await;
-        }
-        Self::tool_router()
-            .call(ToolCallContext::new(self, request, context))
-            .await
-    }
 }
 
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let stock = Arc::new(Stock::sample());
-    let registry = Registry::builder(tools!())
-        .shared_state(Arc::clone(&stock))
-        .build()?;
-    let moved = Server::new(registry).with_local_caller(Caller::owner());
-    Ok(Stdio::claim()?.serve(Warehouse { stock, moved }).await?)
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let warehouse = Warehouse {
+        site: cli.site,
+        stock: Arc::new(Stock::sample()),
+    };
+    App::new(tools!())
+        .state(warehouse.clone())
+        .handler(|tools| tools.beside(warehouse))
+        .run_command(cli.command.unwrap_or_default())
+        .await
 }
 
 #[test]
