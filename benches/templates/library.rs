@@ -1,6 +1,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use toolspec::eval::{Case, Eval};
 use toolspec::providers::Api;
 use toolspec::{Caller, Catalog, NewTool, Registry, check, tools};
 
@@ -57,6 +58,12 @@ async fn main() {
     };
     let changing = Registry::builder(tools!().with_tool(report())).build().unwrap();
     time("replacing one tool", &none, async |_| changing.replace_tools(["run_report"], [report()]).unwrap()).await;
+    let choice = json!({"type": "tool_use", "id": "c", "name": TOOL, "input": {"owner": "north", "query": "late"}});
+    let reply = json!({"stop_reason": "tool_use", "content": [choice]});
+    let instant_model = |_request| std::future::ready(Ok::<_, std::io::Error>(reply.clone()));
+    let cases = Case::examples_of(registry.catalog());
+    let trials = || Eval::new(registry.catalog(), Api::Anthropic).cases(cases[..30].to_vec());
+    time("`eval` of 30 cases, with a model that answers at once", &none, async |_| trials().run(instant_model).await.unwrap()).await;
     let query = json!({"query": "show the orders of a store"});
     time("the first search", &query, async |query| registry.clone().on_demand().call("search_tools", query).await.unwrap()).await;
     let on_demand = registry.clone().on_demand();
