@@ -20,7 +20,7 @@ pub mod eval;
 #[cfg(feature = "on-demand")]
 mod on_demand;
 pub mod providers;
-#[cfg(any(feature = "embeddings", feature = "eval"))]
+#[cfg(any(feature = "embeddings", feature = "eval", feature = "webhook"))]
 mod remote;
 mod report;
 #[cfg(any(feature = "cli", feature = "mcp", feature = "webhook"))]
