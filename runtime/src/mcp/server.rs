@@ -19,7 +19,7 @@ use serde_json::json;
 use super::tasks::TaskRunner;
 use super::{Tasks, convert, state};
 use crate::call::Caller;
-use crate::registry::Registry;
+use crate::registry::{Changes, Registry};
 use crate::text::object_of;
 
 /// A [`Registry`] as an rmcp `ServerHandler`. Cloning is cheap.
@@ -33,6 +33,9 @@ pub struct Server(pub(super) Arc<Inner>);
 pub(super) struct Inner {
     pub(super) registry: Registry,
     local_caller: Caller,
+    /// Every change since the start. rmcp acknowledges a subscription before it hands it over, so
+    /// a subscriber that began only then would miss a change in between.
+    changes: Changes,
     /// What results tell clients of 2026-07-28, who have no handshake to learn it from.
     pub(super) identity: MetaObject,
     pub(super) tasks: TaskRunner,
@@ -50,6 +53,7 @@ impl Server {
             tasks: TaskRunner::new(Tasks::new(), name),
             has_tasks: registry.has_tasks(),
             local_caller: Caller::anonymous(),
+            changes: registry.changes(),
             registry,
         }))
     }
@@ -115,7 +119,7 @@ impl Server {
         &self,
         subscription: &SubscriptionContext,
     ) -> BoxFuture<'static, Result<(), ErrorData>> {
-        let mut changes = self.0.registry.changes();
+        let mut changes = self.0.changes.clone();
         let sink = subscription.sink().clone();
         let cancellation = subscription.request_context().ct.clone();
         Box::pin(async move {
@@ -199,7 +203,7 @@ impl ServerHandler for Server {
         if !has_a_connection(context.extensions.get()) {
             return;
         }
-        let mut changes = self.0.registry.changes();
+        let mut changes = self.0.changes.clone();
         let telling: BoxFuture<'static, ()> = Box::pin(async move {
             while changes.changed().await.is_some() {
                 if context.peer.notify_tool_list_changed().await.is_err() {

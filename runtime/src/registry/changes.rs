@@ -162,7 +162,7 @@ fn owned<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Vec<String> {
 }
 
 /// The changes to a registry's tools, from [`Registry::changes`] on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Changes {
     served: watch::Receiver<Catalog>,
     shutdown: CancellationToken,

@@ -162,6 +162,18 @@ async fn clients_of_both_revisions_hear_that_the_list_has_changed() {
 }
 
 #[tokio::test]
+async fn a_change_just_before_a_subscription_is_not_missed() {
+    let mut session = Session::on_pipes();
+    let hide = new_request("tools/call", json!({"name": "hide_rows"}));
+    session.ask(hide).await;
+    let wanted = json!({"notifications": {"toolsListChanged": true}});
+    let listen = new_request("subscriptions/listen", wanted);
+    session.ask(listen).await;
+    let news = session.next().await;
+    assert_eq!(news["method"], "notifications/tools/list_changed");
+}
+
+#[tokio::test]
 async fn a_tool_sees_its_request() {
     let reply = Session::on_pipes()
         .ask(new_request("tools/call", json!({"name": "inspect"})))
