@@ -40,13 +40,22 @@ struct Subject {
 
 /// Tells the adapter which scopes a refused call needed, so that it can ask the client for them.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct StepUp(Arc<OnceLock<Vec<String>>>);
+pub(crate) struct StepUp(Arc<OnceLock<FirstCall>>);
+
+#[derive(Debug)]
+enum FirstCall {
+    Admitted,
+    Refused { needed_scopes: Vec<String> },
+}
 
 #[allow(dead_code, reason = "only OAuth steps up")]
 impl StepUp {
     /// Every scope of the tool that was refused, if one was.
     pub(crate) fn needed_scopes(&self) -> Option<&[String]> {
-        self.0.get().map(Vec::as_slice)
+        match self.0.get()? {
+            FirstCall::Refused { needed_scopes } => Some(needed_scopes),
+            FirstCall::Admitted => None,
+        }
     }
 }
 
@@ -140,10 +149,20 @@ impl Caller {
             return Ok(());
         }
         let needed: Vec<String> = scopes.map(String::from).collect();
-        if let Some(StepUp(noted)) = &self.0.step_up {
-            noted.get_or_init(|| needed.clone());
+        if let Some(StepUp(first_call)) = &self.0.step_up {
+            let needed_scopes = needed.clone();
+            let _ = first_call.set(FirstCall::Refused { needed_scopes });
         }
         Err(needed)
+    }
+
+    /// Notes that a tool is about to run. If that tool calls another and is refused, the client is
+    /// not asked to step up: it would repeat the request, and so the first tool's work.
+    #[allow(dead_code, reason = "the registry is about to use it")]
+    pub(crate) fn rule_out_step_up(&self) {
+        if let Some(StepUp(first_call)) = &self.0.step_up {
+            let _ = first_call.set(FirstCall::Admitted);
+        }
     }
 
     /// A key for what belongs to this caller, such as their tasks. It stays the same when their
@@ -216,5 +235,14 @@ mod tests {
         assert_eq!(step_up.needed_scopes(), None);
         assert!(reader.authorize(["read", "write"].into_iter()).is_err());
         assert_eq!(step_up.needed_scopes().unwrap(), ["read", "write"]);
+    }
+
+    #[test]
+    fn a_refusal_inside_a_running_tool_is_no_step_up() {
+        let step_up = StepUp::default();
+        let caller = Caller::named("ann").with_step_up(step_up.clone());
+        caller.rule_out_step_up();
+        assert!(caller.authorize(["write"].into_iter()).is_err());
+        assert_eq!(step_up.needed_scopes(), None);
     }
 }
