@@ -38,7 +38,9 @@ impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::NotAJwt => "the token is not a JWT",
-            Self::ForbiddenAlgorithm => "the token is not signed with a public-key algorithm",
+            Self::ForbiddenAlgorithm => {
+                "the token is not signed with a supported public-key algorithm"
+            }
             Self::UnknownKey => "the issuer does not publish the token's key",
             Self::BadSignature => "the token's signature is wrong",
             Self::WrongIssuer => "the token is from another issuer",

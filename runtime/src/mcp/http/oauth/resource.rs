@@ -47,6 +47,9 @@ impl ResourceServer {
         let tool_scopes = tools.into_iter().flat_map(Registry::scopes);
         let server = Self::new(oauth, tool_scopes.collect())
             .map_err(|error| io::Error::other(format!("{error:#}")))?;
+        // jsonwebtoken would panic if another crate turned its second backend on. A backend that
+        // the program has installed stays.
+        let _ = jsonwebtoken::crypto::aws_lc::DEFAULT_PROVIDER.install_default();
         if tokio::runtime::Handle::try_current().is_ok() {
             server.issuer.start_fetch();
         }
