@@ -60,6 +60,10 @@ pub(crate) async fn serve_handler(
 ) -> io::Result<()> {
     let _watchdog = Watchdog::start();
     let mut signals = Signals::listen()?;
+    #[cfg(unix)]
+    if super::exit::is_process_owned() {
+        super::relay::include_stdout()?;
+    }
     let stopping = CancellationToken::new();
     let mut connections = Connections {
         handler: with_health(handler, stopping.clone()),

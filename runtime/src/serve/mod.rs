@@ -8,7 +8,7 @@ pub(crate) mod connection;
 pub(crate) mod exit;
 #[cfg(any(feature = "http", feature = "webhook"))]
 pub(crate) mod listen;
-#[cfg(all(unix, any(feature = "cli", feature = "mcp")))]
+#[cfg(unix)]
 mod relay;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
 pub(crate) mod signals;

@@ -25,6 +25,10 @@ const PASSING_TIME: Duration = Duration::from_millis(100);
 static EMPTIED: Mutex<Option<mpsc::Receiver<()>>> = Mutex::new(None);
 
 /// Starts the relay, once, if stderr is a pipe or a socket. Terminals and files are left alone.
+#[allow(
+    dead_code,
+    reason = "the webhook alone leaves the streams to its program"
+)]
 pub(super) fn start() -> io::Result<()> {
     static IS_STARTED: AtomicBool = AtomicBool::new(false);
 
@@ -50,6 +54,16 @@ pub(super) fn start() -> io::Result<()> {
         if previous != libc::SIG_DFL {
             libc::signal(libc::SIGABRT, previous);
         }
+    }
+    Ok(())
+}
+
+/// Sends stdout through the relay too, if both streams were one, as after `2>&1`. This is for a
+/// server whose protocol is not on stdout.
+#[cfg(any(feature = "http", feature = "webhook"))]
+pub(super) fn include_stdout() -> io::Result<()> {
+    if is_same_stream(io::stdout().as_fd(), stderr::original()?.as_fd())? {
+        redirect(libc::STDOUT_FILENO, io::stderr().as_fd())?;
     }
     Ok(())
 }

@@ -23,6 +23,7 @@ suite::tools_for_tests! {
 
     async fn chatter() {
         for _ in 0..1000 {
+            println!("{:1000}", "chatter");
             eprintln!("{:1000}", "chatter");
         }
     }

@@ -18,12 +18,14 @@ pub struct Unruly {
 }
 
 impl Unruly {
-    /// It may have 128 descriptors, and leaves no core file.
+    /// `arguments` go through a shell. The server may have 128 descriptors, and leaves no core file.
     pub fn start(arguments: &str) -> Self {
         let mut child = Command::new("sh")
-            .args(["-c", r#"ulimit -n 128; ulimit -c 0; exec "$@""#, "sh"])
+            .arg("-c")
+            .arg(format!(
+                r#"ulimit -n 128; ulimit -c 0; exec "$0" {arguments}"#
+            ))
             .arg(env!("CARGO_BIN_EXE_unruly"))
-            .args(arguments.split(' '))
             .env_remove("RUST_LOG")
             .env_remove("TOOLSPEC_BEARER_TOKEN")
             .stdin(Stdio::piped())
@@ -41,7 +43,7 @@ impl Unruly {
 
     /// The server and its URL.
     pub async fn on_http() -> (Self, String) {
-        let mut server = Self::start("serve --http 127.0.0.1:0");
+        let mut server = Self::start("serve --http 127.0.0.1:0 1>&2");
         let line = server.logged("http://").await;
         let url = line.split(' ').find(|word| word.starts_with("http://"));
         (server, url.unwrap().to_owned())
