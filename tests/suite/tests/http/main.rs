@@ -9,4 +9,5 @@ mod oauth;
 #[path = "../common/process.rs"]
 mod process;
 mod requests;
+mod subscriptions;
 mod unruly;
