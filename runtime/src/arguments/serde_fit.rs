@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::validator::{Validator, visit_members};
-use crate::schema::{ExtraKeys, Field, Kind, Limits, Object, Shape, integer_of};
+use crate::schema::{ExtraKeys, Kind, Limits, Object, Shape, integer_of};
 use crate::text::JsonObject;
 
 /// What serde does with a value. Of two members' fits, the greater holds for the whole.
@@ -21,10 +21,11 @@ impl Validator<'_> {
         if value.is_null() && shape.takes_null() {
             return Fit::Takes;
         }
-        if !self.spend(1) {
+        let shape = self.schema.resolve(shape);
+        // Passing over a variant by its keys costs no step, as an enum may have hundreds.
+        if lacks_a_field(shape, value) || !self.spend(1) {
             return Fit::Refuses;
         }
-        let shape = self.schema.resolve(shape);
         let fit = match (&shape.kind, value) {
             (Kind::Union(branches), _) => {
                 let fits = branches.iter().map(|branch| self.serde_fit(branch, value));
@@ -66,14 +67,6 @@ impl Validator<'_> {
     }
 
     fn entries_fit(&self, object: &Object, entries: &JsonObject) -> Fit {
-        let is_ruled_out = |field: &Field| match (entries.get(&field.name), field.tag()) {
-            (None, _) => field.required,
-            (Some(given), Some(tag)) => given != tag.value,
-            (Some(_), None) => false,
-        };
-        if object.fields.iter().any(is_ruled_out) {
-            return Fit::Refuses;
-        }
         let fit = |(key, value): (&String, &Value)| match object.value(key) {
             Some(shape) if self.knows(object, key) => self.serde_fit(shape, value),
             Some(_) => Fit::Refuses,
@@ -116,6 +109,20 @@ impl Validator<'_> {
             self.spend_on_reading(shape, member);
         });
     }
+}
+
+/// Whether an object lacks a required field of `shape`, or has another tag.
+fn lacks_a_field(shape: &Shape, value: &Value) -> bool {
+    let (Some(object), Value::Object(entries)) = (shape.object(), value) else {
+        return false;
+    };
+    object
+        .fields
+        .iter()
+        .any(|field| match entries.get(&field.name) {
+            Some(given) => field.tag().is_some_and(|tag| given != tag.value),
+            None => field.required,
+        })
 }
 
 fn takes_if(takes: bool) -> Fit {

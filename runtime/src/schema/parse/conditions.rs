@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::keywords::Keywords;
 use super::objects::{open_object, required_fields};
 use super::{Mode, Parser, constrained};
-use crate::schema::{Condition, ExtraKeys, Kind, Limits, Object, Shape, is_same_value};
+use crate::schema::{Condition, ExtraKeys, Field, Kind, Limits, Object, Shape, is_same_value};
 
 const LOGIC: [&str; 10] = [
     "not",
@@ -57,20 +57,38 @@ impl<'a> Parser<'a> {
         if keywords.has_any(&LOGIC) {
             self.add_logic(keywords, &mut limits);
             self.note(keywords, &LOGIC, &mut limits);
+            // Secrets are found by a position's own shape, which these keywords are no part of.
+            if limits.written.values().any(marks_a_secret) {
+                self.fault(
+                    "its schema has `writeOnly` under a condition; mark the property itself".into(),
+                );
+            }
         }
         if mode == Mode::Literal || !self.has_plain_keys(keywords, mode) {
             self.add_keys(keywords, &mut limits.conditions);
             self.note(keywords, &KEYS, &mut limits);
         }
-        // Merging would let in the fields of the other part, which this one has not evaluated.
-        if mode == Mode::Merged
-            && keywords
-                .get("unevaluatedProperties")
-                .is_some_and(|it| *it != true)
+        limits
+    }
+
+    /// What `unevaluatedProperties` asks beyond `shape`, which spares all its fields. That is too
+    /// many if another part adds fields later, or if a name is only `required` and so not evaluated.
+    pub(super) fn unevaluated(
+        &mut self,
+        keywords: Keywords<'a>,
+        shape: &Shape,
+        mode: Mode,
+    ) -> Limits {
+        let mut limits = Limits::default();
+        let is_only_required = |field: &Field| field.required && field.shape == Shape::default();
+        if keywords
+            .get("unevaluatedProperties")
+            .is_some_and(|it| *it != true)
+            && (mode == Mode::Merged
+                || keywords.has("patternProperties")
+                || shape.fields().any(is_only_required))
         {
-            let whole = self.literal_shape(keywords);
-            limits.conditions.push(Condition::also(whole));
-            self.note(keywords, &["unevaluatedProperties"], &mut limits);
+            limits.conditions = vec![Condition::also(self.literal_shape(keywords))];
         }
         limits
     }
@@ -178,6 +196,16 @@ impl<'a> Parser<'a> {
 
     fn literal_member(&mut self, schema: &'a Value) -> Box<Shape> {
         Box::new(self.member(schema, Mode::Literal))
+    }
+}
+
+fn marks_a_secret(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().any(marks_a_secret),
+        Value::Object(entries) => {
+            schema["writeOnly"] == true || entries.values().any(marks_a_secret)
+        }
+        _ => false,
     }
 }
 

@@ -141,29 +141,30 @@ impl<'a> Parser<'a> {
             + usize::from(keywords.has("oneOf"))
             + usize::from(keywords.has("anyOf"));
         let says_nothing = shape.kind == Kind::Any && shape.limits == Limits::default();
-        let mode = if says_nothing && parts == 1 {
+        let part_mode = if says_nothing && parts == 1 {
             mode
         } else {
             Mode::Merged
         };
         if let Some(target) = keywords.text("$ref") {
-            let target = self.reference(target, mode);
+            let target = self.reference(target, part_mode);
             shape = self.intersect(shape, target);
         }
         for part in keywords.list("allOf") {
-            let part = self.shape(part, mode);
+            let part = self.shape(part, part_mode);
             shape = self.intersect(shape, part);
         }
         if keywords.has("oneOf") {
-            let branches = self.shapes(keywords.list("oneOf"), mode);
+            let branches = self.shapes(keywords.list("oneOf"), part_mode);
             let only_one = self.only_one(keywords, &branches);
             shape = constrained(self.intersect(shape, union(branches)), only_one);
         }
         if keywords.has("anyOf") {
-            let branches = self.shapes(keywords.list("anyOf"), mode);
+            let branches = self.shapes(keywords.list("anyOf"), part_mode);
             shape = self.intersect(shape, union(branches));
         }
-        shape
+        let unevaluated = self.unevaluated(keywords, &shape, mode);
+        constrained(shape, unevaluated)
     }
 
     fn shapes(&mut self, schemas: &'a [Value], mode: Mode) -> Vec<Shape> {
