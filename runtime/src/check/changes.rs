@@ -1,6 +1,6 @@
 //! The differences between two tool surfaces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -9,6 +9,20 @@ use serde_json::{Value, json};
 use super::lock::Locked;
 use super::schema_changes::{self, Side};
 use crate::text::{cut, printable};
+
+/// The entries of a tool whose change does not affect a caller.
+const HARMLESS: [&str; 10] = [
+    "timeout_secs",
+    "history",
+    "task",
+    "title",
+    "what",
+    "use_when",
+    "not_for",
+    "output",
+    "gotcha",
+    "compact",
+];
 
 /// One difference from the lock file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -26,135 +40,185 @@ pub struct Change {
 
 impl Change {
     pub(crate) fn label(&self) -> &'static str {
-        match (self.breaking, self.widens_access) {
-            (true, _) => "breaking",
-            (_, true) => "wider access",
-            _ => "compatible",
+        if self.breaking {
+            "breaking"
+        } else if self.widens_access {
+            "wider access"
+        } else {
+            "compatible"
         }
     }
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&printable(&format!(
-            "{}: {}: {}",
-            self.label(),
-            self.tool,
-            self.message
-        )))
+        let line = format!("{}: {}: {}", self.label(), self.tool, self.message);
+        formatter.write_str(&printable(&line))
     }
 }
 
+/// A [`Change`] within one tool.
+#[derive(PartialEq)]
+pub(super) struct Difference {
+    pub(super) impact: Impact,
+    pub(super) message: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Impact {
+    Breaking,
+    WidensAccess,
+    Compatible,
+}
+
+#[derive(Default)]
+struct Differences(Vec<Difference>);
+
+/// The changes, sorted by tool.
 pub(super) fn between(
     old: &BTreeMap<String, Locked>,
     new: &BTreeMap<String, Locked>,
 ) -> Vec<Change> {
+    let mut names: Vec<&str> = old.keys().chain(new.keys()).map(String::as_str).collect();
+    names.sort_unstable();
+    names.dedup();
     let mut changes = Vec::new();
-    for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-        let mut add = |breaking, widens_access, message| {
-            changes.push(Change {
-                tool: name.clone(),
-                breaking,
-                widens_access,
-                message,
-            })
-        };
+    for name in names {
+        let mut found = Differences::default();
         match (old.get(name), new.get(name)) {
             (Some(old), Some(new)) if old == new => {}
-            (Some(old), Some(new)) => within_tool(old, new, &mut add),
-            (Some(_), None) => add(true, false, "the tool is gone".into()),
-            (None, _) => add(false, false, "the tool is new".into()),
+            (Some(old), Some(new)) => found.compare(old, new),
+            (Some(_), None) => found.push(Impact::Breaking, "the tool is gone"),
+            (None, _) => found.push(Impact::Compatible, "the tool is new"),
+        }
+        for Difference { impact, message } in found.0 {
+            changes.push(Change {
+                tool: name.into(),
+                breaking: impact == Impact::Breaking,
+                widens_access: impact == Impact::WidensAccess,
+                message,
+            });
         }
     }
     changes
 }
 
-fn within_tool(old: &Locked, new: &Locked, add: &mut dyn FnMut(bool, bool, String)) {
-    for scope in new.scopes.difference(&old.scopes) {
-        add(true, false, format!("it now needs the scope `{scope}`"));
+impl Differences {
+    fn push(&mut self, impact: Impact, message: impl Into<String>) {
+        let message = message.into();
+        self.0.push(Difference { impact, message });
     }
-    for scope in old.scopes.difference(&new.scopes) {
-        add(
-            false,
-            true,
-            format!("the scope `{scope}` was dropped, so callers without it can now call the tool"),
-        );
+
+    fn compare(&mut self, old: &Locked, new: &Locked) {
+        self.scopes(old, new);
+        self.questions(old, new);
+        let (before, after) = (json!(old), json!(new));
+        let mut entry = |key: &str, impact| {
+            if before[key] != after[key] {
+                self.push(
+                    impact,
+                    reworded(&format!("`{key}`"), &before[key], &after[key]),
+                );
+            }
+        };
+        // A deployment that serves the old group loses the tool.
+        entry("group", Impact::Breaking);
+        if new.claims_to_be_harmless() && !old.claims_to_be_harmless() {
+            entry("hints", Impact::WidensAccess);
+        } else {
+            entry("hints", Impact::Compatible);
+        }
+        for key in HARMLESS {
+            entry(key, Impact::Compatible);
+        }
+        for (key, side) in [
+            ("input_schema", Side::Arguments),
+            ("output_schema", Side::Result),
+        ] {
+            self.schema(key, &before[key], &after[key], side);
+        }
     }
-    let is_harmless = |tool: &Locked| {
-        tool.hints.get("read_only") == Some(&true) || tool.hints.get("destructive") == Some(&false)
-    };
-    let (before, after) = (json!(old), json!(new));
-    for key in [
-        "group",
-        "hints",
-        "timeout_secs",
-        "history",
-        "title",
-        "what",
-        "use_when",
-        "not_for",
-        "output",
-        "gotcha",
-        "compact",
-    ] {
-        if before[key] != after[key] {
-            // A deployment that serves the old group loses the tool.
-            add(
-                key == "group",
-                key == "hints" && is_harmless(new) && !is_harmless(old),
-                reworded(&format!("`{key}`"), &before[key], &after[key]),
+
+    fn scopes(&mut self, old: &Locked, new: &Locked) {
+        for scope in new.scopes.difference(&old.scopes) {
+            self.push(
+                Impact::Breaking,
+                format!("it now needs the scope `{scope}`"),
+            );
+        }
+        for scope in old.scopes.difference(&new.scopes) {
+            let message = format!(
+                "the scope `{scope}` was dropped, so callers without it can now call the tool"
+            );
+            self.push(Impact::WidensAccess, message);
+        }
+    }
+
+    /// A new question is breaking, since the tool no longer runs where nobody can be asked.
+    fn questions(&mut self, old: &Locked, new: &Locked) {
+        if new.confirm && !old.confirm {
+            self.push(Impact::Breaking, "it now asks the user to confirm");
+        }
+        if old.confirm && !new.confirm {
+            let message = "`confirm` was dropped, so it now runs without the user's consent";
+            self.push(Impact::WidensAccess, message);
+        }
+        for name in new.ask.difference(&old.ask) {
+            self.push(
+                Impact::Breaking,
+                format!("it now asks the user for `{name}`"),
+            );
+        }
+        for name in old.ask.difference(&new.ask) {
+            self.push(
+                Impact::WidensAccess,
+                format!("it no longer asks the user for `{name}`"),
             );
         }
     }
-    for (key, side) in [
-        ("input_schema", Side::Arguments),
-        ("output_schema", Side::Result),
-    ] {
-        let found = match (&before[key], &after[key]) {
-            (old, new) if old == new => continue,
-            (Value::Null, _) => vec![(false, "the result is now structured".into())],
-            (_, Value::Null) => vec![(true, "the result is no longer structured".into())],
-            (old, new) => schema_changes::between(old, new, side),
-        };
-        let reordered = found
-            .is_empty()
-            .then(|| (false, format!("`{key}` is written differently")));
-        found
-            .into_iter()
-            .chain(reordered)
-            .for_each(|(breaking, message)| add(breaking, false, message));
+
+    fn schema(&mut self, key: &str, old: &Value, new: &Value, side: Side) {
+        match (old, new) {
+            _ if old == new => {}
+            (Value::Null, _) => self.push(Impact::Compatible, "the result is now structured"),
+            (_, Value::Null) => self.push(Impact::Breaking, "the result is no longer structured"),
+            _ => {
+                let found = schema_changes::between(old, new, side);
+                if found.is_empty() {
+                    self.push(
+                        Impact::Compatible,
+                        format!("`{key}` is written differently"),
+                    );
+                }
+                self.0.extend(found);
+            }
+        }
     }
 }
 
 pub(super) fn reworded(subject: &str, old: &Value, new: &Value) -> String {
     const SHOWN: usize = 160;
-    let [old, new] = [old, new].map(|value| {
-        if value.is_null() {
-            "none".into()
-        } else {
-            value.to_string()
-        }
-    });
+    let text = |value: &Value| match value {
+        Value::Null => "none".into(),
+        _ => value.to_string(),
+    };
+    let (old, new) = (text(old), text(new));
     if old.len() + new.len() <= SHOWN / 2 {
         return format!("{subject} changed from {old} to {new}");
     }
     // Long texts are shown from just before their first difference.
-    let shared = old
-        .chars()
-        .zip(new.chars())
-        .take_while(|(old, new)| old == new)
-        .count();
-    let skipped = if shared > SHOWN / 2 {
-        shared - SHOWN / 4
-    } else {
-        0
+    let pairs = old.chars().zip(new.chars());
+    let shared = pairs.take_while(|(old, new)| old == new).count();
+    let excerpt = |text: &str| {
+        if shared <= SHOWN / 2 {
+            return cut(text, SHOWN).into_owned();
+        }
+        let rest: String = text.chars().skip(shared - SHOWN / 4).collect();
+        format!("...{}", cut(&rest, SHOWN))
     };
-    let [old, new] = [old, new].map(|text| {
-        format!(
-            "{}{}",
-            if skipped > 0 { "..." } else { "" },
-            cut(&text.chars().skip(skipped).collect::<String>(), SHOWN)
-        )
-    });
-    format!("{subject} changed\n    - {old}\n    + {new}")
+    format!(
+        "{subject} changed\n    - {}\n    + {}",
+        excerpt(&old),
+        excerpt(&new)
+    )
 }

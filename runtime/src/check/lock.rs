@@ -13,7 +13,10 @@ use crate::catalog::{Catalog, Tool};
 use crate::text::{JsonObject, unique_id};
 
 /// Every later release must read every earlier format.
-const FORMAT_VERSION: u64 = 1;
+const FIRST_FORMAT: u64 = 1;
+/// Adds `confirm`, `ask` and `task`. It is written only where a tool has one of them, so that other
+/// files stay readable for earlier releases.
+const FORMAT_WITH_QUESTIONS: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +40,12 @@ pub(super) struct Locked {
     pub(super) timeout_secs: Option<u64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) history: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) confirm: bool,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) ask: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) task: bool,
     pub(super) what: String,
     pub(super) use_when: Vec<String>,
     pub(super) not_for: Vec<String>,
@@ -61,16 +70,9 @@ pub struct LockError {
 /// # Errors
 /// If the file is missing or cannot be read as a lock file.
 pub fn compare_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockError> {
-    let missing = || {
-        error(
-            path,
-            "there is no such lock file; `check --lock FILE --update` writes it",
-        )
-    };
-    Ok(changes::between(
-        &read(path)?.ok_or_else(missing)?.tools,
-        &Lock::of(catalog).tools,
-    ))
+    let missing = "there is no such lock file; `check --lock FILE --update` writes it";
+    let old = read(path)?.ok_or_else(|| error(path, missing))?;
+    Ok(changes::between(&old.tools, &Lock::of(catalog).tools))
 }
 
 /// Writes the catalog to the lock file, all or nothing, and says what that changed.
@@ -78,8 +80,9 @@ pub fn compare_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockE
 /// # Errors
 /// If the file exists and cannot be read as a lock file, or cannot be written.
 pub fn update_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockError> {
-    let (old, new) = (read(path)?, Lock::of(catalog));
-    let changes = changes::between(&old.map(|old| old.tools).unwrap_or_default(), &new.tools);
+    let old = read(path)?.map(|old| old.tools).unwrap_or_default();
+    let new = Lock::of(catalog);
+    let changes = changes::between(&old, &new.tools);
     if !changes.is_empty() {
         write(path, &new).map_err(|cause| error(path, format!("cannot write it: {cause}")))?;
     }
@@ -88,26 +91,30 @@ pub fn update_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockEr
 
 impl Lock {
     fn of(catalog: &Catalog) -> Self {
-        Self {
-            format_version: FORMAT_VERSION,
-            tools: catalog
-                .tools()
-                .iter()
-                .map(|tool| (tool.name().into(), Locked::of(tool)))
-                .collect(),
+        let mut lock = Self {
+            format_version: FIRST_FORMAT,
+            tools: BTreeMap::new(),
+        };
+        for tool in catalog.tools() {
+            let locked = Locked::of(tool);
+            if locked.confirm || locked.task || !locked.ask.is_empty() {
+                lock.format_version = FORMAT_WITH_QUESTIONS;
+            }
+            lock.tools.insert(tool.name().into(), locked);
         }
+        lock
     }
 }
 
 impl Locked {
+    /// Clients run such a tool without asking the user first.
+    pub(super) fn claims_to_be_harmless(&self) -> bool {
+        self.hints.get("read_only") == Some(&true) || self.hints.get("destructive") == Some(&false)
+    }
+
     fn of(tool: &Tool) -> Self {
         let parts = tool.parts().clone();
-        // Sorted even if some crate turns on serde_json's `preserve_order`.
-        let sorted = |mut schema: JsonObject| {
-            schema.sort_keys();
-            schema.values_mut().for_each(Value::sort_all_objects);
-            schema
-        };
+        let compact = tool.compact_description();
         Self {
             title: tool.title().map(String::from),
             group: tool.group().map(String::from),
@@ -115,8 +122,10 @@ impl Locked {
             hints: serde_json::from_value(json!(tool.hints())).unwrap_or_default(),
             timeout_secs: tool.timeout().map(|timeout| timeout.as_secs()),
             history: tool.wants_history(),
-            compact: Some(tool.compact_description().to_owned())
-                .filter(|compact| compact != parts.what.trim_end()),
+            confirm: tool.confirms(),
+            ask: tool.asks().map(String::from).collect(),
+            task: tool.is_task(),
+            compact: (compact != parts.what.trim_end()).then(|| compact.into()),
             what: parts.what,
             use_when: parts.use_when,
             not_for: parts.not_for,
@@ -130,36 +139,40 @@ impl Locked {
     }
 }
 
-fn read(path: &Path) -> Result<Option<Lock>, LockError> {
-    #[derive(Deserialize)]
-    struct Version {
-        format_version: u64,
+/// Sorted even if some crate turns on serde_json's `preserve_order`.
+fn sorted(mut schema: JsonObject) -> JsonObject {
+    schema.sort_keys();
+    for value in schema.values_mut() {
+        value.sort_all_objects();
     }
+    schema
+}
 
+fn read(path: &Path) -> Result<Option<Lock>, LockError> {
     let text = match fs::read_to_string(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
         text => text.map_err(|cause| error(path, format!("cannot read it: {cause}")))?,
     };
     let text = text.trim_start_matches('\u{feff}');
-    let damaged = |cause| {
+    let damaged = |cause: &dyn fmt::Display| {
+        let remedy = "restore it, or delete it and write it anew with --update";
         error(
             path,
-            format!(
-                "it is damaged or no lock file ({cause}); restore it, or delete it and write it anew with --update"
-            ),
+            format!("it is damaged or no lock file ({cause}); {remedy}"),
         )
     };
-    match serde_json::from_str::<Version>(text)
-        .map_err(damaged)?
-        .format_version
-    {
-        FORMAT_VERSION => serde_json::from_str(text).map(Some).map_err(damaged),
-        other => Err(error(
-            path,
-            format!(
-                "it has format version {other}, and this toolspec reads version {FORMAT_VERSION}; it needs a newer toolspec"
-            ),
-        )),
+    let outline: Value = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
+    match outline["format_version"].as_u64() {
+        Some(FIRST_FORMAT..=FORMAT_WITH_QUESTIONS) => {
+            serde_json::from_str(text).map_err(|cause| damaged(&cause))
+        }
+        Some(newer @ FIRST_FORMAT..) => {
+            let known = format!("this toolspec reads up to version {FORMAT_WITH_QUESTIONS}");
+            let reason =
+                format!("it has format version {newer}, and {known}; it needs a newer toolspec");
+            Err(error(path, reason))
+        }
+        _ => Err(damaged(&"it has no valid `format_version`")),
     }
 }
 
@@ -167,16 +180,22 @@ fn write(path: &Path, lock: &Lock) -> io::Result<()> {
     // Through a symbolic link, and not over it.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let draft = path.with_added_extension(unique_id());
-    let written = fs::File::create_new(&draft).and_then(|mut file| {
-        file.write_all((serde_json::to_string_pretty(lock)? + "\n").as_bytes())?;
-        if let Ok(existing) = fs::metadata(&path) {
-            file.set_permissions(existing.permissions())?;
-        }
-        file.sync_all()
-    });
-    written
-        .and_then(|()| fs::rename(&draft, &path))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
+    let outcome = write_draft(&draft, &path, lock).and_then(|()| fs::rename(&draft, &path));
+    if outcome.is_err() {
+        // The first error is the one to report.
+        let _ = fs::remove_file(&draft);
+    }
+    outcome
+}
+
+fn write_draft(draft: &Path, original: &Path, lock: &Lock) -> io::Result<()> {
+    let mut file = fs::File::create_new(draft)?;
+    let text = serde_json::to_string_pretty(lock)? + "\n";
+    file.write_all(text.as_bytes())?;
+    if let Ok(original) = fs::metadata(original) {
+        file.set_permissions(original.permissions())?;
+    }
+    file.sync_all()
 }
 
 fn error(path: &Path, reason: impl Into<String>) -> LockError {

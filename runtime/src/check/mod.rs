@@ -25,7 +25,7 @@ use std::path::Path;
 pub use self::changes::Change;
 pub use self::lints::{Finding, lints};
 pub use self::lock::{LockError, compare_lock, update_lock};
-use crate::catalog::{Catalog, Selection};
+use crate::catalog::{Catalog, Selection, Tool};
 
 /// Fails unless the tools are exactly those in the lock file. With `TOOLSPEC_UPDATE_LOCK=1` in the
 /// environment, it writes the file instead.
@@ -38,22 +38,24 @@ use crate::catalog::{Catalog, Selection};
 /// With each difference, and whether it breaks callers.
 #[track_caller]
 pub fn assert_locked(selection: Selection, lock: impl AsRef<Path>) {
-    let (catalog, lock) = (catalog(selection), lock.as_ref());
-    let is_updating = std::env::var_os("TOOLSPEC_UPDATE_LOCK").is_some_and(|value| value == "1");
-    let remedy = "if that is meant, run `check --lock FILE --update`, or this test with TOOLSPEC_UPDATE_LOCK=1";
-    match if is_updating {
-        update_lock(&catalog, lock)
+    let catalog = catalog(selection);
+    let lock = lock.as_ref();
+    let outcome = if std::env::var_os("TOOLSPEC_UPDATE_LOCK").is_some_and(|value| value == "1") {
+        update_lock(&catalog, lock).map(|_| Vec::new())
     } else {
         compare_lock(&catalog, lock)
-    } {
-        Ok(changes) => assert!(
-            is_updating || changes.is_empty(),
-            "the tools differ from {}:\n{}\n{remedy}",
-            lock.display(),
-            lines(&changes)
-        ),
+    };
+    let changes = match outcome {
+        Ok(changes) => changes,
         Err(error) => panic!("{error}"),
-    }
+    };
+    let remedy = "if that is meant, run `check --lock FILE --update`, or this test with TOOLSPEC_UPDATE_LOCK=1";
+    assert!(
+        changes.is_empty(),
+        "the tools differ from {}:\n{}\n{remedy}",
+        lock.display(),
+        lines(&changes)
+    );
 }
 
 /// Fails unless the tools have exactly these names, in any order.
@@ -63,14 +65,8 @@ pub fn assert_locked(selection: Selection, lock: impl AsRef<Path>) {
 #[track_caller]
 pub fn assert_names<'a>(selection: Selection, expected: impl IntoIterator<Item = &'a str>) {
     let catalog = catalog(selection);
-    let (expected, found): (BTreeSet<_>, BTreeSet<_>) = (
-        expected.into_iter().collect(),
-        catalog
-            .tools()
-            .iter()
-            .map(crate::catalog::Tool::name)
-            .collect(),
-    );
+    let expected: BTreeSet<_> = expected.into_iter().collect();
+    let found: BTreeSet<_> = catalog.tools().iter().map(Tool::name).collect();
     assert!(
         expected == found,
         "missing tools: {:?}; unexpected tools: {:?}",

@@ -2,12 +2,38 @@
 //! promises less.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::changes::reworded;
+use super::changes::{Difference, Impact, reworded};
 use crate::schema::compare_numbers;
+
+/// What is compared even where one schema is a union and the other is not.
+const ANNOTATIONS: [&str; 3] = ["description", "default", "writeOnly"];
+const LOWER_BOUNDS: [&str; 5] = [
+    "minimum",
+    "exclusiveMinimum",
+    "minLength",
+    "minItems",
+    "minProperties",
+];
+const UPPER_BOUNDS: [&str; 5] = [
+    "maximum",
+    "exclusiveMaximum",
+    "maxLength",
+    "maxItems",
+    "maxProperties",
+];
+/// Constraints that have no order, so any new one may refuse what the old one took.
+const UNORDERED: [&str; 7] = [
+    "pattern",
+    "format",
+    "multipleOf",
+    "uniqueItems",
+    "not",
+    "propertyNames",
+    "allOf",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -15,28 +41,37 @@ pub(super) enum Side {
     Result,
 }
 
-/// Each difference, and whether it is breaking.
-pub(super) fn between(old: &Value, new: &Value, side: Side) -> Vec<(bool, String)> {
-    let mut comparison = Comparison {
-        side,
-        found: Vec::new(),
-    };
+/// What a change does to the set of values that a schema allows.
+#[derive(Clone, Copy)]
+enum Effect {
+    Narrows,
+    Widens,
+    /// It narrows a constraint that code which reads a result cannot have relied on.
+    Constrains,
+    /// A field or key is gone, which breaks both the caller who sends it and the one who reads it.
+    Removes,
+    Neutral,
+}
+
+pub(super) fn between(old: &Value, new: &Value, side: Side) -> Vec<Difference> {
+    let mut comparison = Comparison::new(side);
     comparison.schemas(old, new, "");
-    let mut seen = BTreeSet::new();
-    // A recursive type, or a field that several branches share, would be reported once for each.
-    comparison
-        .found
-        .into_iter()
-        .filter(|change| seen.insert(change.clone()))
-        .collect()
+    comparison.found
 }
 
 struct Comparison {
     side: Side,
-    found: Vec<(bool, String)>,
+    found: Vec<Difference>,
 }
 
 impl Comparison {
+    fn new(side: Side) -> Self {
+        Self {
+            side,
+            found: Vec::new(),
+        }
+    }
+
     fn subject(&self, path: &str) -> String {
         match (self.side, path) {
             (Side::Arguments, "") => "the input".into(),
@@ -46,268 +81,227 @@ impl Comparison {
         }
     }
 
-    fn add(&mut self, breaking: bool, path: &str, what: &str) {
-        self.found
-            .push((breaking, format!("{} {what}", self.subject(path))));
+    fn record(&mut self, effect: Effect, message: String) {
+        let impact = match (effect, self.side) {
+            (Effect::Narrows | Effect::Constrains, Side::Arguments)
+            | (Effect::Widens, Side::Result)
+            | (Effect::Removes, _) => Impact::Breaking,
+            _ => Impact::Compatible,
+        };
+        self.keep(Difference { impact, message });
     }
 
-    fn keyword(&mut self, breaking: bool, path: &str, key: &str, old: &Value, new: &Value) {
-        self.found.push((
-            breaking,
-            reworded(
-                &format!("the {key} of {}", self.subject(path)),
-                &old[key],
-                &new[key],
-            ),
-        ));
+    /// A recursive type, or a field that several branches share, would be reported once for each.
+    fn keep(&mut self, difference: Difference) {
+        if !self.found.contains(&difference) {
+            self.found.push(difference);
+        }
+    }
+
+    fn say(&mut self, effect: Effect, path: &str, what: &str) {
+        self.record(effect, format!("{} {what}", self.subject(path)));
+    }
+
+    fn keyword(&mut self, effect: Effect, path: &str, key: &str, old: &Value, new: &Value) {
+        if old[key] != new[key] {
+            let subject = format!("the {key} of {}", self.subject(path));
+            self.record(effect, reworded(&subject, &old[key], &new[key]));
+        }
     }
 
     fn schemas(&mut self, old: &Value, new: &Value, path: &str) {
         if old == new {
             return;
         }
-        for key in ["description", "default", "writeOnly"]
-            .into_iter()
-            .filter(|key| old[key] != new[key])
-        {
-            self.keyword(false, path, key, old, new);
+        for key in ANNOTATIONS {
+            self.keyword(Effect::Neutral, path, key, old, new);
         }
         if old.get("anyOf").or(new.get("anyOf")).is_some() {
             self.unions(old, new, path);
-        } else {
-            self.constraints(old, new, path);
+        } else if self.types(old, new, path) {
+            self.limits(old, new, path);
+            self.enums(old, new, path);
+            self.properties(old, new, path);
+            self.members(old, new, path);
         }
     }
 
+    /// Pairs each old branch with the new one that differs least from it.
     fn unions(&mut self, old: &Value, new: &Value, path: &str) {
-        let (old, new) = (branches(old), branches(new));
-        let mut matched = BTreeSet::new();
-        for branch in &old {
-            let compared = new
-                .iter()
-                .enumerate()
-                .filter(|(_, other)| is_counterpart(branch, other))
-                .map(|(index, other)| {
-                    let mut attempt = Self {
-                        side: self.side,
-                        found: Vec::new(),
-                    };
-                    attempt.schemas(branch, other, path);
-                    (index, attempt.found)
-                });
-            match compared.min_by_key(|(_, found)| {
-                (
-                    found.iter().filter(|(breaking, _)| *breaking).count(),
-                    found.len(),
-                )
-            }) {
-                Some((index, found)) => {
-                    matched.insert(index);
-                    self.found.extend(found);
-                }
-                None => self.add(
-                    self.side == Side::Arguments,
-                    path,
-                    &format!("can no longer be {}", label(branch)),
-                ),
-            }
-        }
-        for (_, branch) in new
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !matched.contains(index))
-        {
-            self.add(
-                self.side == Side::Result,
-                path,
-                &format!("can now be {}", label(branch)),
-            );
-        }
-    }
-
-    fn constraints(&mut self, old: &Value, new: &Value, path: &str) {
-        let is_arguments = self.side == Side::Arguments;
-        if old["type"] != new["type"] {
-            let (narrow, wide) = if is_arguments { (old, new) } else { (new, old) };
-            self.keyword(
-                !covers(&wide["type"], &narrow["type"]),
-                path,
-                "type",
-                old,
-                new,
-            );
-            if !(covers(&old["type"], &new["type"]) || covers(&new["type"], &old["type"]))
-                || new["type"].is_null()
-            {
-                return;
-            }
-        }
-        let bounds = [
-            (
-                [
-                    "minimum",
-                    "exclusiveMinimum",
-                    "minLength",
-                    "minItems",
-                    "minProperties",
-                ],
-                Ordering::Greater,
-            ),
-            (
-                [
-                    "maximum",
-                    "exclusiveMaximum",
-                    "maxLength",
-                    "maxItems",
-                    "maxProperties",
-                ],
-                Ordering::Less,
-            ),
-        ];
-        for (key, tighter) in bounds
-            .into_iter()
-            .flat_map(|(keys, tighter)| keys.map(|key| (key, tighter)))
-            .filter(|(key, _)| old[key] != new[key])
-        {
-            let is_tighter = new[key].as_number().is_some_and(|bound| {
-                old[key]
-                    .as_number()
-                    .is_none_or(|before| compare_numbers(bound, before) == tighter)
+        let new = branches(new);
+        let mut is_paired = vec![false; new.len()];
+        for branch in branches(old) {
+            let counterparts = (0..new.len()).filter(|at| is_counterpart(&branch, &new[*at]));
+            let attempts = counterparts.map(|at| {
+                let mut attempt = Self::new(self.side);
+                attempt.schemas(&branch, &new[at], path);
+                (at, attempt)
             });
-            self.keyword(is_arguments && is_tighter, path, key, old, new);
+            let Some((at, nearest)) = attempts.min_by_key(|(_, attempt)| attempt.cost()) else {
+                self.say(
+                    Effect::Narrows,
+                    path,
+                    &format!("can no longer be {}", label(&branch)),
+                );
+                continue;
+            };
+            is_paired[at] = true;
+            for difference in nearest.found {
+                self.keep(difference);
+            }
         }
-        for key in [
-            "pattern",
-            "format",
-            "multipleOf",
-            "uniqueItems",
-            "not",
-            "propertyNames",
-            "allOf",
-        ]
-        .into_iter()
-        .filter(|key| old[key] != new[key])
-        {
-            self.keyword(is_arguments && !new[key].is_null(), path, key, old, new);
+        for (branch, is_paired) in new.iter().zip(is_paired) {
+            if !is_paired {
+                self.say(
+                    Effect::Widens,
+                    path,
+                    &format!("can now be {}", label(branch)),
+                );
+            }
         }
-        self.choices(old, new, path);
-        self.properties(old, new, path);
-        let members = |schema: &Value| {
-            schema["prefixItems"]
-                .as_array()
-                .cloned()
-                .unwrap_or_default()
+    }
+
+    /// Orders comparisons by their breaking differences, and then by all.
+    fn cost(&self) -> [usize; 2] {
+        let breaking = self.found.iter().filter(|it| it.impact == Impact::Breaking);
+        [breaking.count(), self.found.len()]
+    }
+
+    /// Compares the types, and says whether they are near enough to compare the rest.
+    fn types(&mut self, old: &Value, new: &Value, path: &str) -> bool {
+        let (before, after) = (&old["type"], &new["type"]);
+        let effect = if covers(after, before) {
+            Effect::Widens
+        } else if covers(before, after) {
+            Effect::Narrows
+        } else {
+            Effect::Removes
         };
-        let (old_members, new_members) = (members(old), members(new));
-        for index in 0..old_members.len().max(new_members.len()) {
-            self.members(
-                old_members.get(index).or(old.get("items")),
-                new_members.get(index).or(new.get("items")),
-                &format!("{path}[{index}]"),
+        self.keyword(effect, path, "type", old, new);
+        before == after || !matches!(effect, Effect::Removes) && !after.is_null()
+    }
+
+    fn limits(&mut self, old: &Value, new: &Value, path: &str) {
+        for (keys, tighter) in [
+            (LOWER_BOUNDS, Ordering::Greater),
+            (UPPER_BOUNDS, Ordering::Less),
+        ] {
+            for key in keys {
+                let effect = match (old[key].as_number(), new[key].as_number()) {
+                    (None, Some(_)) => Effect::Constrains,
+                    (Some(old), Some(new)) if compare_numbers(new, old) == tighter => {
+                        Effect::Constrains
+                    }
+                    _ => Effect::Neutral,
+                };
+                self.keyword(effect, path, key, old, new);
+            }
+        }
+        for key in UNORDERED {
+            let effect = match new[key] {
+                Value::Null => Effect::Neutral,
+                _ => Effect::Constrains,
+            };
+            self.keyword(effect, path, key, old, new);
+        }
+    }
+
+    fn enums(&mut self, old: &Value, new: &Value, path: &str) {
+        match (old.get("enum"), new.get("enum")) {
+            (Some(old), Some(new)) => self.lists(old, new, path, "be"),
+            (_, Some(_)) => self.keyword(Effect::Narrows, path, "enum", old, new),
+            (_, None) => self.keyword(Effect::Widens, path, "enum", old, new),
+        }
+    }
+
+    /// Reports the values that one list has and the other lacks. `verb` follows "can now".
+    fn lists(&mut self, old: &Value, new: &Value, path: &str, verb: &str) {
+        let (old, new) = (items(old), items(new));
+        for value in old.iter().filter(|value| !new.contains(value)) {
+            self.say(
+                Effect::Narrows,
+                path,
+                &format!("can no longer {verb} {value}"),
             );
         }
-        self.members(old.get("items"), new.get("items"), &format!("{path}[]"));
-        match [old, new].map(|schema| {
-            schema
-                .get("additionalProperties")
-                .filter(|rest| rest.is_object())
-        }) {
-            [Some(_), None] => self.add(true, path, "no longer has arbitrary keys"),
-            [None, Some(_)] => self.add(false, path, "now has arbitrary keys"),
-            [old, new] => self.members(old, new, &format!("{path}.*")),
-        }
-    }
-
-    fn members(&mut self, old: Option<&Value>, new: Option<&Value>, path: &str) {
-        if let (Some(old), Some(new)) = (old, new) {
-            self.schemas(old, new, path);
-        }
-    }
-
-    fn choices(&mut self, old: &Value, new: &Value, path: &str) {
-        let is_arguments = self.side == Side::Arguments;
-        match (old["enum"].as_array(), new["enum"].as_array()) {
-            (Some(old), Some(new)) => {
-                old.iter()
-                    .filter(|value| !new.contains(value))
-                    .for_each(|value| {
-                        self.add(is_arguments, path, &format!("can no longer be {value}"))
-                    });
-                new.iter()
-                    .filter(|value| !old.contains(value))
-                    .for_each(|value| {
-                        self.add(!is_arguments, path, &format!("can now be {value}"))
-                    });
-            }
-            (None, None) => {}
-            (_, closed) => self.keyword(is_arguments == closed.is_some(), path, "enum", old, new),
+        for value in new.iter().filter(|value| !old.contains(value)) {
+            self.say(Effect::Widens, path, &format!("can now {verb} {value}"));
         }
     }
 
     fn properties(&mut self, old: &Value, new: &Value, path: &str) {
-        let is_arguments = self.side == Side::Arguments;
-        let names: BTreeSet<_> = [old, new]
-            .into_iter()
-            .filter_map(|schema| schema["properties"].as_object())
-            .flat_map(|properties| properties.keys())
-            .collect();
-        for name in names {
-            let path = if path.is_empty() {
-                name.clone()
-            } else {
-                format!("{path}.{name}")
+        let mut names = old["properties"].as_object().cloned().unwrap_or_default();
+        names.extend(new["properties"].as_object().cloned().unwrap_or_default());
+        for name in names.keys() {
+            let path = match path {
+                "" => name.clone(),
+                _ => format!("{path}.{name}"),
             };
-            let [was_required, is_required] = [old, new].map(|schema| {
-                schema["required"]
-                    .as_array()
-                    .is_some_and(|required| required.iter().any(|other| other == name))
-            });
-            match (old["properties"].get(name), new["properties"].get(name)) {
-                (_, None) => self.add(true, &path, "is gone"),
-                (None, _) => self.add(
-                    is_arguments && is_required,
-                    &path,
-                    if is_required {
-                        "is new, and required"
-                    } else {
-                        "is new, and optional"
-                    },
-                ),
-                (Some(old), Some(new)) => {
-                    if was_required != is_required {
-                        self.add(
-                            is_arguments == is_required,
-                            &path,
-                            if is_required {
-                                "is now required"
-                            } else {
-                                "is now optional"
-                            },
-                        );
-                    }
-                    self.schemas(old, new, &path);
+            let requires = |schema: &Value| items(&schema["required"]).iter().any(|it| it == name);
+            let (before, after) = match (old["properties"].get(name), new["properties"].get(name)) {
+                (Some(before), Some(after)) => (before, after),
+                (_, None) => {
+                    self.say(Effect::Removes, &path, "is gone");
+                    continue;
                 }
+                (None, _) if requires(new) => {
+                    self.say(Effect::Narrows, &path, "is new, and required");
+                    continue;
+                }
+                (None, _) => {
+                    self.say(Effect::Neutral, &path, "is new, and optional");
+                    continue;
+                }
+            };
+            if requires(new) && !requires(old) {
+                self.say(Effect::Narrows, &path, "is now required");
             }
+            if requires(old) && !requires(new) {
+                self.say(Effect::Widens, &path, "is now optional");
+            }
+            self.lists(&before["aliases"], &after["aliases"], &path, "be called");
+            self.schemas(before, after, &path);
+        }
+    }
+
+    /// A tuple's members, a list's items and a map's values.
+    fn members(&mut self, old: &Value, new: &Value, path: &str) {
+        let length = |schema: &Value| items(&schema["prefixItems"]).len();
+        for index in 0..length(old).max(length(new)) {
+            if let Some((old, new)) = item(old, index).zip(item(new, index)) {
+                self.schemas(old, new, &format!("{path}[{index}]"));
+            }
+        }
+        if let Some((old, new)) = old.get("items").zip(new.get("items")) {
+            self.schemas(old, new, &format!("{path}[]"));
+        }
+        let (old, new) = (&old["additionalProperties"], &new["additionalProperties"]);
+        if old.is_object() && new.is_object() {
+            self.schemas(old, new, &format!("{path}.*"));
+        } else if old.is_object() {
+            self.say(Effect::Removes, path, "no longer has arbitrary keys");
+        } else if new.is_object() {
+            self.say(Effect::Neutral, path, "now has arbitrary keys");
         }
     }
 }
 
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn item(schema: &Value, index: usize) -> Option<&Value> {
+    schema["prefixItems"].get(index).or(schema.get("items"))
+}
+
 /// A schema that is no union is its own only branch, less what was already compared.
 fn branches(schema: &Value) -> Vec<Value> {
-    let bare = || {
-        schema
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, _)| !["description", "default", "writeOnly"].contains(&key.as_str()))
-    };
-    schema["anyOf"].as_array().cloned().unwrap_or_else(|| {
-        vec![
-            bare()
-                .map(|(key, value)| (key.clone(), value.clone()))
-                .collect(),
-        ]
-    })
+    if let Some(branches) = schema["anyOf"].as_array() {
+        return branches.clone();
+    }
+    let mut only = schema.as_object().cloned().unwrap_or_default();
+    only.retain(|key, _| !ANNOTATIONS.contains(&key.as_str()));
+    vec![only.into()]
 }
 
 fn covers(wide: &Value, narrow: &Value) -> bool {
@@ -316,26 +310,16 @@ fn covers(wide: &Value, narrow: &Value) -> bool {
 
 /// The key and value that mark a tagged variant.
 fn tag(branch: &Value) -> Option<(&str, &Value)> {
-    let required = branch["required"]
-        .as_array()?
-        .iter()
-        .filter_map(Value::as_str);
-    required
-        .filter_map(|name| {
-            Some((
-                name,
-                branch["properties"][name]["enum"]
-                    .as_array()
-                    .filter(|values| values.len() == 1)?
-                    .first()?,
-            ))
-        })
-        .next()
+    let mut required = items(&branch["required"]).iter().filter_map(Value::as_str);
+    required.find_map(|name| match items(&branch["properties"][name]["enum"]) {
+        [only] => Some((name, only)),
+        _ => None,
+    })
 }
 
 fn is_counterpart(old: &Value, new: &Value) -> bool {
-    tag(old) == tag(new)
-        && (covers(&old["type"], &new["type"]) || covers(&new["type"], &old["type"]))
+    let (before, after) = (&old["type"], &new["type"]);
+    tag(old) == tag(new) && (covers(before, after) || covers(after, before))
 }
 
 fn label(branch: &Value) -> String {

@@ -63,6 +63,11 @@ versions! {
     full_row: () -> Json<FullRow>;
     grouped: #[tool(group = "g")] () -> ();
     scoped: #[tool(scopes = ["s"])] () -> ();
+    confirmed: #[tool(confirm = "Sure?")] () -> ();
+    asking: (#[arg(ask = "Why?")] _a: String) -> ();
+    task: #[tool(task)] () -> ();
+    aliased: (/** A. */ #[arg(alias = "b")] _a: u32) -> ();
+    digits: (/** A. */ #[arg(pattern = r"^\d+$", example = "1")] _a: String) -> ();
     everything: #[tool(title = "Find", group = "g", scopes = ["s"], read_only, timeout_secs = 5, history, compact = "Find.")] (/** A. */ _a: More) -> Json<Row>;
 }
 
@@ -166,6 +171,30 @@ fn a_change_breaks_callers_in_one_direction_or_both_or_neither() {
             [true, false],
             "it now needs the scope `s`",
         ),
+        (
+            tools!(nothing),
+            tools!(confirmed),
+            [true, false],
+            "it now asks the user to confirm",
+        ),
+        (
+            tools!(nothing),
+            tools!(asking),
+            [true, false],
+            "it now asks the user for `_a`",
+        ),
+        (
+            tools!(nothing),
+            tools!(task),
+            [false, false],
+            "`task` changed from none to true",
+        ),
+        (
+            tools!(aliased),
+            tools!(small),
+            [true, false],
+            "argument `_a` can no longer be called \"b\"",
+        ),
     ];
     for (old, new, breaks, message) in cases {
         let both_ways = [changes(old.clone(), new.clone()), changes(new, old)];
@@ -178,7 +207,34 @@ fn a_change_breaks_callers_in_one_direction_or_both_or_neither() {
             "{both_ways:#?}"
         );
     }
-    assert!(changes(tools!(scoped), tools!(nothing))[0].widens_access);
+}
+
+#[test]
+fn dropping_a_scope_or_a_question_is_wider_access() {
+    for guarded in [tools!(scoped), tools!(confirmed), tools!(asking)] {
+        assert!(changes(guarded, tools!(nothing))[0].widens_access);
+    }
+}
+
+fn written(selection: Selection) -> serde_json::Value {
+    let folder = tempfile::tempdir().unwrap();
+    let lock = folder.path().join("tools.lock.json");
+    update_lock(&catalog(selection), &lock).unwrap();
+    serde_json::from_slice(&fs::read(lock).unwrap()).unwrap()
+}
+
+#[test]
+fn the_second_format_is_written_only_where_it_is_needed() {
+    assert_eq!(written(tools!(everything))["format_version"], 1);
+    for selection in [tools!(confirmed), tools!(asking), tools!(task)] {
+        assert_eq!(written(selection)["format_version"], 2);
+    }
+}
+
+#[test]
+fn a_pattern_is_recorded_as_written_and_not_as_published() {
+    let schema = &written(tools!(digits))["tools"]["find"]["input_schema"];
+    assert_eq!(schema["properties"]["_a"]["pattern"], r"^\d+$");
 }
 
 /// Never regenerate `format-1.lock.json`: it stands for the files that users have stored.
@@ -211,7 +267,7 @@ fn a_file_from_windows_is_read_and_a_bad_one_is_left_as_it_is() {
 
     let newer = written.replace(
         "\"format_version\": 1",
-        "\"format_version\": 2, \"more\": 0",
+        "\"format_version\": 99, \"more\": 0",
     );
     for (content, words) in [
         (&written[..200], "damaged"),
