@@ -66,6 +66,12 @@ impl Signature {
         Self::of(schema, Receiver::Typed(inputs))
     }
 
+    /// Whether a function's types stand behind the schema, as they do not for a tool that was made
+    /// from a JSON Schema.
+    pub(crate) fn is_typed(&self) -> bool {
+        matches!(self.receiver, Receiver::Typed(_))
+    }
+
     pub(super) fn of(schema: Schema, receiver: Receiver) -> Self {
         let untagged = |shape: &Shape, counts: fn(&Shape) -> bool| {
             let branches = shape.branches().iter().map(|branch| schema.resolve(branch));

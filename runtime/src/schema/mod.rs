@@ -201,6 +201,11 @@ impl Shape {
         fields.iter().filter_map(Field::tag)
     }
 
+    /// Whether this is a string of no particular form.
+    pub(crate) fn is_free_text(&self) -> bool {
+        self.kind == Kind::String && self.limits.pattern.is_none() && self.limits.format.is_none()
+    }
+
     /// Whether this takes objects with keys and values of any kind.
     pub(crate) fn is_free_form_object(&self) -> bool {
         let objects = self.branches().iter().filter_map(Shape::object);

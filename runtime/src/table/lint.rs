@@ -17,4 +17,7 @@ pub enum Lint {
     argument_name,
     large_schema,
     too_many_tools,
+    thin_part,
+    large_id,
+    unreachable_variant,
 }

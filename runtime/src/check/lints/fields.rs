@@ -1,204 +1,93 @@
-//! The schema rules that concern one argument, or one field inside an argument.
-
-use std::collections::HashSet;
+//! The schema rules that concern one argument, or one field inside an argument or a result.
 
 use super::Findings;
+use super::closed_sets::listed_values;
+use super::units::{MissingUnit, missing_unit};
+use super::variants::unreachable;
 use crate::catalog::Tool;
-use crate::schema::{Field, Kind, Shape};
+use crate::schema::{EXACT_FLOATS_END, Field, Kind, Schema, Shape};
 use crate::table::Lint;
 use crate::text::terms::words;
 
-const DURATIONS: &[&str] = &[
-    "timeout",
-    "duration",
-    "delay",
-    "interval",
-    "ttl",
-    "period",
-    "wait",
-    "retention",
-    "lifetime",
-    "backoff",
-];
-const MOMENTS: &[&str] = &[
-    "date",
-    "time",
-    "datetime",
-    "timestamp",
-    "deadline",
-    "since",
-    "until",
-    "due",
-    "at",
-    "expires",
-    "expiry",
-];
-const TIME_UNITS: &[&str] = &[
-    "ns",
-    "us",
-    "ms",
-    "s",
-    "sec",
-    "secs",
-    "second",
-    "seconds",
-    "millis",
-    "millisecond",
-    "milliseconds",
-    "microseconds",
-    "nanoseconds",
-    "min",
-    "mins",
-    "minute",
-    "minutes",
-    "h",
-    "hour",
-    "hours",
-    "day",
-    "days",
-    "week",
-    "weeks",
-    "month",
-    "months",
-    "year",
-    "years",
-    "epoch",
-    "unix",
-];
-const SIZE_UNITS: &[&str] = &[
-    "byte",
-    "bytes",
-    "bits",
-    "kb",
-    "kib",
-    "mb",
-    "mib",
-    "gb",
-    "gib",
-    "characters",
-    "chars",
-    "tokens",
-    "px",
-    "pixels",
-    "points",
-    "pt",
-    "lines",
-];
-/// A size that is a count needs no unit.
-const COUNTS: &[&str] = &[
-    "page", "batch", "pool", "number", "many", "count", "results", "items", "rows", "records",
-    "entries", "people",
-];
-const FORMATS: &[&str] = &[
-    "iso", "iso8601", "rfc", "rfc3339", "yyyy", "hh", "format", "cron", "epoch", "unix",
-];
-const CHINESE_UNITS: &[&str] = &["秒", "分钟", "小时", "天", "字节", "格式"];
-
-const OPENS_A_CLOSED_SET: &[&str] = &[
-    "one of",
-    "possible values",
-    "valid values",
-    "allowed values",
-    "accepted values",
-    "supported values",
-    "options are",
-    "options:",
-    "must be",
-    "either",
-    "can be",
-    "可选值",
-    "取值",
-];
-const KINDS: &[&str] = &[
-    "status",
-    "state",
-    "mode",
-    "type",
-    "kind",
-    "format",
-    "level",
-    "priority",
-    "severity",
-    "order",
-    "direction",
-    "sort",
-    "action",
-    "method",
-    "role",
-    "visibility",
-    "color",
-    "colour",
-    "unit",
-    "category",
-];
-const SIGNS_OF_AN_OPEN_SET: &[&str] = &[
-    "e.g",
-    "example",
-    "such as",
-    "etc",
-    "like ",
-    "...",
-    "including",
-    "other",
-    "例如",
-    "比如",
-    "等",
-];
-
 pub(super) fn check(tool: &Tool, findings: &mut Findings) {
-    let schema = &tool.signature().schema;
+    let signature = tool.signature();
     let mut walk = Walk {
         tool,
         findings,
-        seen: HashSet::new(),
+        schema: &signature.schema,
+        side: Side::Arguments,
+        reported: Vec::new(),
     };
-    walk.members(&schema.root, "", false);
+    walk.shape(&signature.schema.root, &Place::default());
+    if let Some(result) = tool.result_schema() {
+        walk.schema = result;
+        walk.side = Side::Result;
+        walk.shape(&result.root, &Place::default());
+    }
 }
 
 struct Walk<'a> {
     tool: &'a Tool,
     findings: &'a mut Findings,
-    /// A field that several variants share is reported once.
-    seen: HashSet<String>,
+    schema: &'a Schema,
+    side: Side,
+    /// The messages so far, since a field that several variants share is reported once.
+    reported: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Arguments,
+    Result,
+}
+
+#[derive(Default)]
+struct Place {
+    /// Such as `filter.labels[]`.
+    path: String,
+    /// Whether an example around this place shows it too.
+    has_example: bool,
 }
 
 impl Walk<'_> {
-    fn members(&mut self, shape: &Shape, path: &str, has_example: bool) {
-        let has_example = has_example || shape.example.is_some();
+    fn report(&mut self, lint: Lint, message: String, fix: &str) {
+        if !self.reported.contains(&message) {
+            self.reported.push(message.clone());
+            self.findings.add(lint, self.tool, message, fix);
+        }
+    }
+
+    fn shape(&mut self, shape: &Shape, place: &Place) {
+        let has_example = place.has_example || shape.example.is_some();
+        let inner = |step: &str| Place {
+            path: format!("{}{step}", place.path)
+                .trim_start_matches('.')
+                .into(),
+            has_example,
+        };
+        if self.side == Side::Arguments {
+            self.variants(shape, &place.path);
+            self.patterns(shape, &inner(""));
+        }
         for branch in shape.branches() {
-            if branch.limits.pattern.is_some()
-                && !has_example
-                && branch.example.is_none()
-                && branch.default.is_none()
-                && self.seen.insert(format!("{path} pattern"))
-            {
-                let fix = "add `#[schemars(example = &\"..\")]` to the field";
-                self.findings.add(
-                    Lint::pattern_without_example,
-                    self.tool,
-                    format!("`{path}` has a pattern and no example"),
-                    fix,
-                );
-            }
             match &branch.kind {
-                Kind::List { head, item } => head
-                    .iter()
-                    .chain(item.as_deref())
-                    .for_each(|item| self.members(item, &format!("{path}[]"), has_example)),
+                Kind::List { head, item } => {
+                    for member in head.iter().chain(item.as_deref()) {
+                        self.shape(member, &inner("[]"));
+                    }
+                }
                 Kind::Object(object) => {
                     for field in &object.fields {
-                        let path = if path.is_empty() {
-                            field.name.clone()
-                        } else {
-                            format!("{path}.{}", field.name)
-                        };
-                        if self.seen.insert(path.clone()) {
-                            self.field(field, &path, shape.speaks_for(branch, field));
+                        let place = inner(&format!(".{}", field.name));
+                        self.large_id(field, &place.path);
+                        if self.side == Side::Arguments && !shape.speaks_for(branch, field) {
+                            self.has_doc(field, &place.path);
                         }
-                        self.members(&field.shape, &path, has_example);
+                        self.wording(field, &place.path);
+                        self.shape(&field.shape, &place);
                     }
                     if let Some(map) = &object.rest {
-                        self.members(&map.value, &format!("{path}.*"), has_example);
+                        self.shape(&map.value, &inner(".*"));
                     }
                 }
                 _ => {}
@@ -206,156 +95,87 @@ impl Walk<'_> {
         }
     }
 
-    fn field(&mut self, field: &Field, path: &str, is_spoken_for: bool) {
-        let mut add = |lint, message, fix: &str| self.findings.add(lint, self.tool, message, fix);
-        let doc = &field.shape.doc;
-        if doc.is_empty() {
-            if !is_spoken_for {
-                add(
-                    Lint::undocumented_field,
-                    format!("the field `{path}` has no description"),
-                    "give it a doc comment",
-                );
-            }
+    fn patterns(&mut self, shape: &Shape, place: &Place) {
+        let is_bare = |branch: &Shape| {
+            branch.limits.pattern.is_some() && branch.example.is_none() && branch.default.is_none()
+        };
+        if !place.has_example && shape.branches().iter().any(is_bare) {
+            let message = format!("`{}` has a pattern and no example", place.path);
+            let fix = match self.tool.signature().is_typed() {
+                true => "add `#[schemars(example = &\"..\")]` to the field",
+                false => "give the property `examples`",
+            };
+            self.report(Lint::pattern_without_example, message, fix);
+        }
+    }
+
+    fn variants(&mut self, shape: &Shape, path: &str) {
+        // An optional flattened struct makes the root a union that is no enum.
+        if !self.tool.signature().is_typed() || path.is_empty() {
+            return;
+        }
+        if let Some(variant) = unreachable(shape.branches()) {
+            let variant = self.schema.expected(variant, None);
+            let message = format!(
+                "serde never reads `{path}` as {variant}, since an earlier variant takes all such values"
+            );
+            let fix =
+                "put that variant first, add `#[serde(deny_unknown_fields)]`, or tag the enum";
+            self.report(Lint::unreachable_variant, message, fix);
+        }
+    }
+
+    /// An id that JavaScript rounds names another row, and nothing says so.
+    fn large_id(&mut self, field: &Field, path: &str) {
+        let value = field.shape.item(0).unwrap_or(&field.shape);
+        let Kind::Integer(ty) = value.kind else {
+            return;
+        };
+        let (_, max) = value.limits.integer_range(ty);
+        let is_id = words(&field.name)
+            .last()
+            .is_some_and(|it| it == "id" || it == "ids");
+        if is_id && max > EXACT_FLOATS_END as i128 {
+            let subject = match self.side {
+                Side::Arguments => "the argument",
+                Side::Result => "the result's field",
+            };
+            let message = format!(
+                "{subject} `{path}` is an id that may pass 2^53, where JavaScript clients round it"
+            );
+            let fix = "make it a string, or a `u32`, or give it a maximum below 2^53";
+            self.report(Lint::large_id, message, fix);
+        }
+    }
+
+    fn has_doc(&mut self, field: &Field, path: &str) {
+        if field.shape.doc.is_empty() {
+            let message = format!("the field `{path}` has no description");
+            let fix = match self.tool.signature().is_typed() {
+                true => "give it a doc comment",
+                false => "give the property a `description`",
+            };
+            self.report(Lint::undocumented_field, message, fix);
+        }
+    }
+
+    fn wording(&mut self, field: &Field, path: &str) {
+        if self.side == Side::Result || field.shape.doc.is_empty() {
             return;
         }
         let value = field.shape.item(0).unwrap_or(&field.shape);
-        let is_free_text = value.kind == Kind::String
-            && value.limits.pattern.is_none()
-            && value.limits.format.is_none();
-        if let Some(values) = closed_set(&field.name, doc).filter(|_| is_free_text) {
-            add(
-                Lint::closed_set,
-                format!(
-                    "`{path}` is free text, and its doc lists its values: {}",
-                    values.join(", ")
-                ),
-                "make it an enum",
-            );
-        }
-        if let Some((measure, fix)) = missing_unit(field, is_free_text) {
-            add(
-                Lint::missing_unit,
-                format!(
-                    "`{path}` is a {measure}, and neither its name nor its doc says how to write it"
-                ),
-                fix,
-            );
-        }
-    }
-}
-
-/// The values, if the doc's first sentence that lists any claims to list them all.
-fn closed_set(name: &str, doc: &str) -> Option<Vec<String>> {
-    let lower = doc.to_lowercase();
-    let bullets: Vec<_> = doc.lines().filter_map(bulleted_value).collect();
-    if bullets.len() > 1
-        && OPENS_A_CLOSED_SET
-            .iter()
-            .any(|opening| lower.contains(opening))
-    {
-        return Some(bullets);
-    }
-    if SIGNS_OF_AN_OPEN_SET.iter().any(|sign| lower.contains(sign)) {
-        return None;
-    }
-    let announced = OPENS_A_CLOSED_SET
-        .iter()
-        .filter_map(|opening| Some((lower.split_once(opening)?.1, true)));
-    let introduced = lower
-        .split([':', '(', '：'])
-        .skip(1)
-        .chain([lower.as_str()])
-        .map(|list| (list, false));
-    announced
-        .chain(introduced)
-        .find_map(|(list, is_announced)| {
-            let list = list
-                .split(". ")
-                .next()?
-                .split([')', '。'])
-                .next()?
-                .trim_start_matches([':', '：', ' '])
-                .trim_start_matches("are")
-                .trim_end_matches('.');
-            let separated = list
-                .replace(", or ", ",")
-                .replace(" or ", ",")
-                .replace(['|', '、', '，', '或'], ",");
-            let values: Vec<_> = separated
-                .split(',')
-                .map(|value| value.trim().trim_matches(['"', '\'', '`']))
-                .collect();
-            let are_words = values.iter().all(|value| {
-                !value.is_empty()
-                    && value
-                        .chars()
-                        .all(|c| c.is_alphanumeric() || "_-+".contains(c))
-            });
-            // "Owner (user or organization)" names kinds of value, and "Five fields: minute, hour, .." parts of one.
-            let names_a_kind = words(name)
-                .last()
-                .is_some_and(|last| KINDS.contains(&last.as_str()));
-            let is_certain = names_a_kind
-                || list.contains(['"', '\'', '`'])
-                || is_announced && !lower.contains("either") && !lower.contains("can be");
-            (values.len() > 1 && are_words && is_certain)
-                .then(|| values.into_iter().map(String::from).collect())
-        })
-}
-
-/// The value of a line such as `- 'add' - adds it`.
-fn bulleted_value(line: &str) -> Option<String> {
-    let quoted = line
-        .trim_start()
-        .strip_prefix(['-', '*'])?
-        .trim_start()
-        .strip_prefix(['"', '\'', '`'])?;
-    quoted
-        .split_once(['"', '\'', '`'])
-        .map(|(value, _)| value.into())
-}
-
-fn missing_unit(field: &Field, is_free_text: bool) -> Option<(&'static str, &'static str)> {
-    let (name, doc) = (words(&field.name), words(&field.shape.doc));
-    let is_named = |list: &[&str]| {
-        name.last()
-            .is_some_and(|last| list.contains(&last.as_str()))
-    };
-    let says = |list: &[&str]| {
-        name.iter()
-            .chain(&doc)
-            .any(|word| list.contains(&word.trim_start_matches(|c: char| c.is_ascii_digit())))
-    };
-    if CHINESE_UNITS
-        .iter()
-        .any(|unit| field.shape.doc.contains(unit))
-    {
-        return None;
-    }
-    match field.shape.kind {
-        Kind::Integer(_) | Kind::Number(_) if is_named(&["size"]) => {
-            (!says(SIZE_UNITS) && !says(COUNTS)).then_some(("size", "name the unit, such as bytes"))
-        }
-        Kind::Integer(_) | Kind::Number(_) if is_named(DURATIONS) || is_named(MOMENTS) => {
-            (!says(TIME_UNITS))
-                .then_some(("duration or time", "name the unit, such as milliseconds"))
-        }
-        Kind::String
-            if is_free_text
-                && (is_named(DURATIONS)
-                    || is_named(MOMENTS)
-                    || is_named(&["before", "after"])
-                        && doc.iter().any(|word| MOMENTS[..4].contains(&word.as_str()))) =>
+        if value.is_free_text()
+            && let Some(values) = listed_values(&field.name, &field.shape.doc)
         {
-            let shows_one = field.shape.example.is_some()
-                || field.shape.default.is_some()
-                || field.shape.doc.contains(|c: char| c.is_ascii_digit());
-            (!shows_one && !says(FORMATS)).then_some((
-                "duration or time",
-                "name the format, such as RFC 3339, and give an example",
-            ))
+            let values = values.join(", ");
+            let message = format!("`{path}` is free text, and its doc lists its values: {values}");
+            self.report(Lint::closed_set, message, "make it an enum");
         }
-        _ => None,
+        if let Some(MissingUnit { measure, fix }) = missing_unit(field) {
+            let message = format!(
+                "`{path}` is a {measure}, and neither its name nor its doc says how to write it"
+            );
+            self.report(Lint::missing_unit, message, fix);
+        }
     }
 }

@@ -1,9 +1,13 @@
 //! Warnings about tools that compile and will still be used badly. Each prefers silence to noise.
 
 mod clients;
+mod closed_sets;
 mod fields;
+mod look_alikes;
 mod routing;
 mod synonyms;
+mod units;
+mod variants;
 
 use std::fmt;
 
@@ -54,6 +58,7 @@ pub fn lints(catalog: &Catalog) -> Vec<Finding> {
     }
     synonyms::check(catalog.tools(), &mut findings);
     routing::check(catalog.tools(), &mut findings);
+    look_alikes::check(catalog.tools(), &mut findings);
     clients::check(catalog, &mut findings);
     findings.0.sort_by(|left, right| left.tool.cmp(&right.tool));
     findings.0
@@ -68,8 +73,9 @@ impl fmt::Display for Finding {
             message,
             fix,
         } = self;
+        let fix = format!("fix: {fix}, or add `allow({lint})`");
         formatter.write_str(&printable(&format!(
-            "{tool}: {message}\n  --> {location}\n  fix: {fix}, or add `allow({lint})`"
+            "{tool}: {message}\n  --> {location}\n  {fix}"
         )))
     }
 }

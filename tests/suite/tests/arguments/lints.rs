@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toolspec::{check, tool, tools};
+use toolspec::{Json, check, tool, tools};
 
 use suite::catalog;
 
@@ -94,6 +94,65 @@ async fn suspend_until_somebody_or_something_decides_otherwise_again(
 ) {
 }
 
+#[derive(serde::Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Target {
+    Table {
+        /** A name. */
+        table: String,
+    },
+    Rows {
+        /** A name. */
+        table: String,
+        /** A condition. */
+        filter: String,
+    },
+}
+
+#[derive(serde::Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Ordered {
+    Rows {
+        /** A name. */
+        table: String,
+        /** A condition. */
+        filter: String,
+    },
+    Table {
+        /** A name. */
+        table: String,
+    },
+    Small(u8),
+    Large(u32),
+}
+
+#[derive(serde::Serialize, JsonSchema)]
+struct Wiped {
+    row_ids: Vec<i64>,
+    count: u64,
+}
+
+#[tool(
+    what = "Empty a table for good.",
+    use_when = "a.",
+    not_for = "views.",
+    output = "what went.",
+    gotcha = "final."
+)]
+async fn wipe(
+    /** Which. */
+    _target: Target,
+    /** Which else. */
+    _ordered: Ordered,
+    /** Whose. */
+    _tenant_id: u64,
+    /** By whom. */
+    #[arg(max = 1_000_000)]
+    _user_id: u64,
+) -> Json<Wiped> {
+    unreachable!()
+}
+
 #[test]
 fn findings_name_the_lint_the_tool_and_the_place() {
     let findings = check::lints(&catalog(tools!(self)));
@@ -114,6 +173,14 @@ fn findings_name_the_lint_the_tool_and_the_place() {
         ("unknown_tool", "list_orders", "`refund_order`"),
         ("look_alike", "pause", "`kill`"),
         ("long_name", "suspend", "`suite`"),
+        (
+            "unreachable_variant",
+            "wipe",
+            "`_target` as an object with table, filter",
+        ),
+        ("large_id", "wipe", "the argument `_tenant_id`"),
+        ("large_id", "wipe", "the result's field `row_ids`"),
+        ("thin_part", "wipe", "`use_when`"),
     ];
     assert_eq!(findings.len(), right.len(), "{findings:#?}");
     for (finding, (lint, tool, words)) in findings.iter().zip(right) {
