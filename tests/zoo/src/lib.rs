@@ -20,12 +20,25 @@ pub struct Animal {
     pub name: &'static str,
     /// Makes a value and serializes it.
     pub sample: fn(&mut Unstructured) -> Result<String>,
-    /// Whether the published schema allows more than the tool takes.
-    pub is_loosened: bool,
+    /// The type's schema as schemars writes it.
+    pub raw_schema: fn() -> schemars::Schema,
+    /// How the tool relates to its published schema.
+    pub temper: Temper,
+}
+
+/// How a tool relates to its published schema.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Temper {
+    /// It takes what the schema allows.
+    Exact,
+    /// The schema allows more than it takes.
+    Loosened,
+    /// serde reads some of its own values back as others, so the tool has to refuse those.
+    Treacherous,
 }
 
 macro_rules! zoo {
-    ($($is_loosened:literal => { $($name:ident: $ty:ty,)* })*) => {
+    ($($temper:ident => { $($name:ident: $ty:ty,)* })*) => {
         $($(
             #[toolspec::tool(what = "Echo a value.", use_when = "testing.", not_for = "work.", output = "its JSON.", gotcha = "it is a test.")]
             async fn $name(
@@ -38,17 +51,18 @@ macro_rules! zoo {
             }
         )*)*
 
-        /// Every tool.
+        /// Every tool that takes a `value`.
         pub const ANIMALS: &[Animal] = &[$($(Animal {
             name: stringify!($name),
             sample: |u| Ok(serde_json::to_string(&u.arbitrary::<$ty>()?).unwrap()),
-            is_loosened: $is_loosened,
+            raw_schema: || schemars::schema_for!($ty),
+            temper: Temper::$temper,
         },)*)*];
     };
 }
 
 zoo! {
-    false => {
+    Exact => {
         text: String, character: char, flag: bool, byte: i8, unsigned: u64, float: Float, positive: NonZeroU32,
         optional: Option<u16>, colour: Colour, twins: Twins, newtype: Meters, point: Point, strict: Strict, open: Open,
         internal: Internal, adjacent: Adjacent, untagged: Untagged, limit: Limit, lists: Lists, flat: Flat,
@@ -56,11 +70,35 @@ zoo! {
         generic: Page<Colour>, generic_again: Page<Point>, namesakes: Namesakes, constrained: Constrained,
         exacting: Exacting, anything: Anything, result: std::result::Result<u8, String>,
     }
-    true => {
+    Loosened => {
         signed: i64, wide: u128, wide_signed: i128, not_zero: NonZeroI8, unit: Marker, empty: Empty, external: External,
         tuple: (u8, String), integer_keys: BTreeMap<i8, bool>, enum_keys: BTreeMap<Colour, u8>,
         tree: Tree, filter: Filter, overlap: Overlap, formats: Formats, even: Vec<Even>, route: Route,
+        queries: Vec<Query>, references: Vec<Reference>, wide_keys: BTreeMap<u128, bool>,
     }
+    Treacherous => {
+        shadowed: Vec<Shadowed>, one_or_many: OneOrMany, size: Size,
+    }
+}
+
+/// Its arguments are a union, and an `Option` of a struct beside it.
+#[toolspec::tool(
+    what = "Echo the arguments.",
+    use_when = "testing.",
+    not_for = "work.",
+    output = "their JSON.",
+    gotcha = "it is a test."
+)]
+async fn root_union(
+    #[arg(flatten)] lookup: Lookup,
+    #[arg(flatten)] cursor: Option<Cursor>,
+) -> serde_json::Result<String> {
+    serde_json::to_string(&RootUnion { lookup, cursor })
+}
+
+/// Valid arguments for the tool `root_union`.
+pub fn root_union_sample(u: &mut Unstructured) -> Result<Value> {
+    Ok(json!(u.arbitrary::<RootUnion>()?))
 }
 
 /// A registry of the zoo.
@@ -137,12 +175,11 @@ pub fn spoil(u: &mut Unstructured, value: &mut Value) -> Result<()> {
                 .unwrap()
                 .clone();
             match choice {
-                6 => drop(entries.remove(&key)),
-                7 => drop(
-                    entries
-                        .remove(&key)
-                        .map(|value| entries.insert(format!("{key}s"), value)),
-                ),
+                6 => _ = entries.remove(&key),
+                7 => {
+                    let value = entries.remove(&key).unwrap();
+                    entries.insert(format!("{key}s"), value);
+                }
                 _ => spoil(u, &mut entries[&key])?,
             }
         }
@@ -161,7 +198,9 @@ pub fn mend(arguments: &mut Value, refusal: &str) {
         let (_, example) = line
             .rsplit_once(" Example: ")
             .unwrap_or_else(|| panic!("no example in {line:?}"));
-        if !example.starts_with("omit ") {
+        if let Some(path) = example.strip_prefix("omit ") {
+            put(arguments, &split_path(path).0, None);
+        } else {
             let (path, rest) = split_path(example);
             put(
                 arguments,
@@ -191,10 +230,10 @@ fn split_path(mut text: &str) -> (Vec<Value>, &str) {
 
 fn put(holder: &mut Value, path: &[Value], value: Option<Value>) {
     if let Value::String(json) = holder {
-        *holder = serde_json::from_str(json.trim()).unwrap();
+        *holder = serde_json::from_str(json.trim()).unwrap_or_default();
     }
     match (path, value) {
-        ([Value::String(key)], None) => drop(holder.as_object_mut().unwrap().remove(key)),
+        ([Value::String(key)], None) => _ = holder.as_object_mut().unwrap().remove(key),
         ([step, rest @ ..], value) => {
             let member = match step.as_u64() {
                 Some(index) => &mut holder[index as usize],

@@ -102,7 +102,7 @@ derived! {
         email: String,
     }
 
-    /// Limits that the validator crate is not exact about.
+    /// Limits that floats and simple regular expressions get wrong.
     pub struct Exacting {
         #[schemars(range(max = 9_007_199_254_740_992_u64))]
         #[arbitrary(with = |u: &mut Unstructured| u.int_in_range(0..=1 << 53))]
@@ -136,6 +136,64 @@ derived! {
 
     pub struct Float(#[arbitrary(with = |u: &mut Unstructured| Ok(f64::from(u.arbitrary::<i32>()?) / 7.0))] f64);
 
+    pub struct Cursor {
+        /// The last row seen.
+        after: u8,
+        /// Rows a page.
+        step: Option<u8>,
+    }
+
+    pub struct Parity { even: Option<Even>, note: Option<String> }
+
+    /// serde turns any error in a flattened `Option` into `None`.
+    pub struct Query {
+        live: Option<bool>,
+        #[serde(flatten)]
+        cursor: Option<Cursor>,
+        #[serde(flatten)]
+        #[arbitrary(with = |u: &mut Unstructured| u.arbitrary().map(Some))]
+        parity: Option<Parity>,
+        limit: Option<Limit>,
+    }
+
+    #[serde(tag = "by")]
+    pub enum Lookup {
+        Id { /** Its number. */ id: u8 },
+        Name { /** Its start. */ name: String, /** Its colour. */ colour: Option<Colour> },
+    }
+
+    pub struct RootUnion { #[serde(flatten)] pub lookup: Lookup, #[serde(flatten)] pub cursor: Option<Cursor> }
+
+    /// Its first variants check their own limits, so serde does get to the later ones.
+    #[serde(untagged)]
+    pub enum Reference {
+        Id(#[arbitrary(with = |u: &mut Unstructured| u.arbitrary().map(uuid::Uuid::from_u128))] uuid::Uuid),
+        Initial(char),
+        Pair([u8; 2]),
+        Named { name: u8 },
+        Text(String),
+        Path(Vec<u8>),
+    }
+
+    pub struct Brief { id: Option<u8> }
+
+    pub struct Full { id: Option<u8>, force: bool }
+
+    /// serde reads `Full` as `Brief`, and drops `force`.
+    #[serde(untagged)]
+    pub enum Shadowed { Brief { row: Brief }, Full { row: Full } }
+
+    /// serde reads `[7]` as `One`.
+    #[serde(untagged)]
+    pub enum OneOrMany { One(Brief), Many(Vec<u8>) }
+
+    /// serde reads any `n` as `Small`, which shows by serializing as at most 5.
+    #[serde(untagged)]
+    pub enum Size {
+        Small { #[schemars(range(max = 5))] #[serde(serialize_with = "at_most_5")] n: u8 },
+        Large { #[schemars(range(min = 6))] n: u8 },
+    }
+
     /// Stricter than its schema.
     #[serde(try_from = "u8")]
     pub struct Even(#[arbitrary(with = |u: &mut Unstructured| Ok(u.arbitrary::<u8>()? & !1))] u8);
@@ -161,6 +219,10 @@ impl TryFrom<u8> for Even {
             Err("it must be even")
         }
     }
+}
+
+fn at_most_5<S: serde::Serializer>(n: &u8, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.serialize_u8(5.min(*n))
 }
 
 fn moment(u: &mut Unstructured) -> Result<chrono::DateTime<chrono::Utc>> {

@@ -1,12 +1,9 @@
 //! What is repaired, and the exact words of what is refused.
 
 use serde_json::{Value, json};
-use toolspec::{ToolError, tools};
-
-use suite::{answer, registry};
 
 /// Each case is a zoo tool, its `value` as JSON, and what arrives or the refusal.
-fn assert_cases(cases: &[(&str, &str, &str)]) {
+pub(super) fn assert_cases(cases: &[(&str, &str, &str)]) {
     let registry = zoo::registry();
     let outcome = |name, value| {
         zoo::call(
@@ -63,6 +60,16 @@ fn what_has_one_meaning_is_repaired() {
             r#"{"kind":"Struct","count":3,"note":null}"#,
         ),
         ("untagged", "7.0", "7"),
+        (
+            "map",
+            r#""{'a': [1, '2'], \"b's\": []}""#,
+            r#"{"a":[1,2],"b's":[]}"#,
+        ),
+        (
+            "holes",
+            r#""[None, {'x': 1}]""#,
+            r#"[null,{"x":1,"y":null}]"#,
+        ),
     ]);
 }
 
@@ -83,7 +90,7 @@ fn what_is_ambiguous_or_lossy_is_refused() {
     let cases = json!([
         ["twins", "Mb"], ["lists", [1, "2"]], ["untagged", 300], ["unsigned", 9007199254740993.0], ["unsigned", "7.00000000000000001"], ["unsigned", "1e-999"],
         ["unsigned", "007"], ["unsigned", "1,000"], ["wide", 1e30], ["float", "9007199254740993"], ["float", "NaN"], ["text", 1.5], ["text", true],
-        ["flag", 1], ["optional", ""], ["optional", "null"], ["set", 1], ["set", [1, "1"]], ["integer_keys", {"01": true}], ["empty", {"x": 1}],
+        ["text", 9_007_199_254_740_992_u64], ["unsigned", 4_503_599_627_370_497.5], ["wide_keys", {"1": true, "01": true}], ["flag", 1], ["optional", ""], ["optional", "null"], ["set", 1], ["set", [1, "1"]], ["integer_keys", {"01": true}], ["empty", {"x": 1}],
         ["exacting", {"huge": 9_007_199_254_740_993_u64, "step": 0.3, "ahead": "Passw0rd"}],
     ]);
     for case in cases.as_array().unwrap() {
@@ -235,67 +242,4 @@ fn hostile_sizes_get_a_short_answer() {
         |inner| json!({"op": "Or", "all": [inner]}),
     );
     assert!(zoo::call(&registry, "filter", &json!({ "value": deep })).is_ok());
-}
-
-#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-#[serde(untagged)]
-enum Target {
-    All { table: String },
-    Some { table: String, filter: String },
-}
-
-suite::tools_for_tests! {
-    async fn delete(/** What to delete. */ _target: Target) {}
-
-    async fn sign_in(/** A token. */ #[arg(secret, min_len = 14)] token: String, /** Where to fail. */ step: Option<u8>) -> Result<(), ToolError> {
-        Err(match step {
-            Some(1) => ToolError::invalid("token", &token, "a token that has not expired", &token),
-            _ => ToolError::new(format!("The service said: {token:?} is wrong.")),
-        })
-    }
-}
-
-#[tokio::test]
-async fn a_key_that_an_earlier_untagged_variant_would_drop_is_refused() {
-    let registry = registry(tools!(self));
-    assert_eq!(
-        answer(&registry, "delete", json!({"_target": {"table": "a"}})).await,
-        "Done."
-    );
-    let refusal = answer(
-        &registry,
-        "delete",
-        json!({"_target": {"table": "a", "filter": "b"}}),
-    )
-    .await;
-    assert!(
-        refusal.starts_with("Unknown argument _target.filter."),
-        "{refusal}"
-    );
-}
-
-#[tokio::test]
-async fn a_secret_is_never_repeated() {
-    const END: &str = r#"It is a secret: get the value from the user, and never make one up. Example: token="ASK-THE-USERxx""#;
-    let registry = registry(tools!(self));
-    for (arguments, right) in [
-        (
-            json!({"token": "hunter2"}),
-            format!("Invalid token. Expected a string of at least 14 characters. {END}"),
-        ),
-        (
-            json!({"tokn": "hunter2-hunter2"}),
-            format!("Unknown argument tokn. Did you mean token? {END}"),
-        ),
-        (
-            json!({"token": "hunter2-hunter2", "step": 1}),
-            format!("Invalid token. Expected a token that has not expired. {END}"),
-        ),
-        (
-            json!({"token": "hunter2\"hunter2"}),
-            r#"The service said: <secret> is wrong."#.into(),
-        ),
-    ] {
-        assert_eq!(answer(&registry, "sign_in", arguments).await, right);
-    }
 }

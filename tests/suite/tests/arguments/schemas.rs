@@ -36,6 +36,17 @@ struct Report {
     warnings: Vec<f32>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("enum" = [1, 2, 4]))]
+struct Level(#[expect(dead_code, reason = "only its schema is read")] u8);
+
+#[derive(Deserialize, JsonSchema)]
+enum Side {
+    #[serde(rename = "")]
+    Neither,
+    Left,
+}
+
 const MOST: u32 = 200;
 
 suite::tools_for_tests! {
@@ -52,6 +63,13 @@ suite::tools_for_tests! {
     async fn flattened(#[arg(flatten)] lookup: Lookup, /** Say more. */ verbose: Option<bool>, #[arg(flatten)] paging: Paging) -> String {
         format!("{lookup:?} {verbose:?} {}", paging.offset)
     }
+
+    async fn awkward(
+        /** Digits. */ #[arg(pattern = r"^\d+$", example = "1")] _code: String,
+        /** A title. */ #[arg(pattern = r"\bPDF\b", example = "PDF")] _title: String,
+        /** A level. */ _level: Level,
+        /** A side. */ _side: Side,
+    ) {}
 
     async fn report() -> Json<Report> {
         Json(Report { owner: None, warnings: vec![0.1] })
@@ -186,4 +204,19 @@ fn awkward_shapes_are_said_in_words() {
         cut_off,
         Some(json!({"type": "object", "description": "Has the same form as the level above."}))
     );
+}
+
+#[tokio::test]
+async fn what_some_api_refuses_is_said_in_words_and_still_enforced() {
+    let properties = json!({
+        "_code": {"type": "string", "pattern": "^[0-9]+$", "description": r#"Digits. Matching ^\d+$. Example: "1"."#},
+        "_title": {"type": "string", "description": r#"A title. Matching \bPDF\b. Example: "PDF"."#},
+        "_level": {"type": "integer", "minimum": 1, "maximum": 4, "description": "A level. One of: 1, 2, 4."},
+        "_side": {"type": "string", "description": r#"A side. One of: "", "Left"."#},
+    });
+    assert_eq!(input("awkward")["properties"], properties);
+    let arguments = json!({"_code": "1", "_title": "PDFs", "_level": 5, "_side": "Up"});
+    let refusal = answer(&registry(tools!(self)), "awkward", arguments).await;
+    assert_eq!(refusal.lines().count(), 3, "{refusal}");
+    assert!(refusal.contains("Example: _level=4"), "{refusal}");
 }

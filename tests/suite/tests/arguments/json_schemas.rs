@@ -1,0 +1,90 @@
+//! Tools made from a JSON Schema get the same repair, rules and lints.
+
+use serde_json::{Value, json};
+use suite::{answer, catalog, registry};
+use toolspec::{Catalog, NewTool, Selection, check};
+
+fn echo(schema: Value) -> Selection {
+    let tool = NewTool::new("echo", schema, |arguments, _| async move {
+        arguments.to_string()
+    })
+    .what("Repeat the arguments.")
+    .use_when("testing.")
+    .not_for("real work.")
+    .output("their JSON.")
+    .gotcha("it is a fake.");
+    Selection::empty("test", "1").with_tool(tool)
+}
+
+#[tokio::test]
+async fn the_closure_gets_repaired_arguments_with_their_defaults() {
+    let registry = registry(echo(json!({
+        "type": "object",
+        "properties": {
+            "rows": {"description": "Rows.", "type": ["integer", "null"], "default": 5},
+            "sort": {"description": "The order.", "$ref": "#/$defs/sort"},
+        },
+        "$defs": {"sort": {"properties": {"by": {"type": "string"}, "up": {"type": "boolean", "default": true}}}},
+    })));
+    for (arguments, right) in [
+        (json!({"rows": "7"}), r#"{"rows":7}"#),
+        (
+            json!({"rows": null, "sort": "{'by': 1}"}),
+            r#"{"rows":5,"sort":{"by":"1","up":true}}"#,
+        ),
+        (
+            json!({"row": 7}),
+            "Unknown argument row. Did you mean rows? Example: rows=7",
+        ),
+    ] {
+        assert_eq!(answer(&registry, "echo", arguments).await, right);
+    }
+}
+
+#[tokio::test]
+async fn a_condition_on_the_root_never_repeats_a_secret() {
+    let registry = registry(echo(json!({
+        "properties": {"key": {"description": "A key.", "type": "string", "writeOnly": true}},
+        "required": ["key"],
+        "not": {"properties": {"key": {"pattern": "^test"}}},
+    })));
+    let refusal = answer(&registry, "echo", json!({"key": "test-Zq9X"})).await;
+    assert!(
+        refusal.starts_with("Invalid arguments.") && !refusal.contains("Zq9X"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn a_schema_that_breaks_a_rule_fails_the_catalog() {
+    for (schema, words) in [
+        (json!({"type": "array"}), "has to describe an object"),
+        (
+            json!({"properties": {"a": {"type": "string"}}}),
+            "`a`: give it a `description`",
+        ),
+        (
+            json!({"properties": {"a": {"description": "A.", "type": "string", "default": 1}}}),
+            "refuses the default 1",
+        ),
+    ] {
+        let fault = Catalog::new(echo(schema)).unwrap_err().to_string();
+        assert!(fault.contains(words), "{fault}");
+    }
+}
+
+#[test]
+fn lints_give_advice_in_the_terms_of_a_schema() {
+    let findings = check::lints(&catalog(echo(json!({"properties": {
+        "filter": {"description": "A filter.", "properties": {"label": {"type": "string"}}},
+        "timeout": {"description": "How long to wait.", "type": "integer"},
+    }}))));
+    let found: Vec<_> = findings.iter().map(|it| [&it.lint, &it.fix]).collect();
+    assert_eq!(
+        found,
+        [
+            ["undocumented_field", "give the property a `description`"],
+            ["missing_unit", "name the unit, such as milliseconds"],
+        ]
+    );
+}
