@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::aliases::add_serde_aliases;
 use super::validator::Validator;
 use crate::decode::{ReadError, Reader};
-use crate::schema::{Field, Generator, Kind, Null, Schema, Shape};
+use crate::schema::{ExtraKeys, Field, Generator, Kind, Null, Schema, Shape};
 use crate::table::{Decode, Erased, Parameter, Rule, Source};
 use crate::text::{JsonObject, echo};
 
@@ -121,6 +121,7 @@ fn add_parameter(
     add_serde_aliases(&mut shape, schema, decode);
     let is_option = decode(Reader::Absent).is_ok();
     let place = if parameter.rules.iter().any(|it| matches!(it, Rule::Flatten)) {
+        close_if_empty_struct(&mut shape);
         let keys = flattened_keys(schema, &shape)?;
         if is_option {
             schema.add_optional_flattened(shape);
@@ -178,6 +179,15 @@ fn named_field(
         }
     }
     Ok(field)
+}
+
+/// schemars writes `struct Nothing {}` as a bare object, where a map has `additionalProperties`.
+fn close_if_empty_struct(shape: &mut Shape) {
+    if let Kind::Object(object) = &mut shape.kind
+        && object.extra_keys == ExtraKeys::Unsaid
+    {
+        object.rest = None;
+    }
 }
 
 fn flattened_keys(schema: &Schema, shape: &Shape) -> Result<Vec<String>, String> {

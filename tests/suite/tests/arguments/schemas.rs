@@ -47,6 +47,9 @@ enum Side {
     Left,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Nothing {}
+
 const MOST: u32 = 200;
 
 suite::tools_for_tests! {
@@ -70,6 +73,8 @@ suite::tools_for_tests! {
         /** A level. */ _level: Level,
         /** A side. */ _side: Side,
     ) {}
+
+    async fn bare(#[arg(flatten)] _nothing: Nothing) {}
 
     async fn report() -> Json<Report> {
         Json(Report { owner: None, warnings: vec![0.1] })
@@ -219,4 +224,13 @@ async fn what_some_api_refuses_is_said_in_words_and_still_enforced() {
     let refusal = answer(&registry(tools!(self)), "awkward", arguments).await;
     assert_eq!(refusal.lines().count(), 3, "{refusal}");
     assert!(refusal.contains("Example: _level=4"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_flattened_struct_without_fields_is_no_arguments() {
+    assert_eq!(input("bare"), input("report"));
+    assert_eq!(
+        answer(&registry(tools!(self)), "bare", json!({})).await,
+        "Done."
+    );
 }
