@@ -58,6 +58,11 @@ impl ResourceServer {
 
     fn new(oauth: &OAuth, tool_scopes: BTreeSet<String>) -> anyhow::Result<Self> {
         let resource = secure_url(&oauth.resource).context("the OAuth resource is faulty")?;
+        // axum panics at such a route.
+        ensure!(
+            !resource.path().contains("/:") && !resource.path().contains("/*"),
+            "the OAuth resource is faulty: no segment of its path may start with `:` or `*`"
+        );
         let discovery = Arc::new(Discovery::new(&oauth.issuer)?);
         let issuer = Issuer::new(Box::new(move || {
             let discovery = Arc::clone(&discovery);
@@ -110,8 +115,7 @@ impl ResourceServer {
             self.metadata.clone(),
         );
         let metadata = axum::routing::get(metadata).layer(cors());
-        // Without this, axum panics at a segment of the resource's path that starts with a colon.
-        let mut routes = Router::new().without_v07_checks();
+        let mut routes = Router::new();
         if self.metadata_path != METADATA_PATH {
             routes = routes.route(&self.metadata_path, metadata.clone());
         }

@@ -372,6 +372,7 @@ async fn faulty_settings_stop_the_start() {
             &[],
             "resource is faulty: write a whole URL",
         ),
+        (local, "https://tools.example/:id", &[], "no segment"),
         (
             local,
             RESOURCE,
