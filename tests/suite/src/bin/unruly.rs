@@ -22,9 +22,10 @@ suite::tools_for_tests! {
     }
 
     async fn chatter() {
+        let line = ".".repeat(1000);
         for _ in 0..1000 {
-            println!("{:1000}", "chatter");
-            eprintln!("{:1000}", "chatter");
+            println!("{line}");
+            eprintln!("{line}");
         }
     }
 
