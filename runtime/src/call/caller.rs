@@ -158,7 +158,6 @@ impl Caller {
 
     /// Notes that a tool is about to run. If that tool calls another and is refused, the client is
     /// not asked to step up: it would repeat the request, and so the first tool's work.
-    #[allow(dead_code, reason = "the registry is about to use it")]
     pub(crate) fn rule_out_step_up(&self) {
         if let Some(StepUp(first_call)) = &self.0.step_up {
             let _ = first_call.set(FirstCall::Admitted);

@@ -71,6 +71,10 @@ impl Registry {
                 format!("The tool did not run: the user has to grant the scopes {scopes}.");
             return Err(ToolError::of(ErrorKind::Failed, message));
         }
+        // A front's own tools only pass the call on.
+        if self.0.front.is_none() {
+            caller.rule_out_step_up();
+        }
         let Ok(slot) = self.0.slots.try_acquire() else {
             let message = "The server has too many calls in flight, so this one did not run. \
                            Try again in a moment.";
