@@ -15,6 +15,11 @@ local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local state = redis.call('HGET', record, 'state')
 
+-- Some versions of Redis write a round number as 1.8e+12, which their own commands then refuse.
+local function digits(number)
+  return string.format('%.0f', number)
+end
+
 local function finished_bytes()
   return tonumber(redis.call('HGET', sizes, 'total') or 0)
 end
@@ -23,7 +28,7 @@ local function release_bytes(name)
   local size = tonumber(redis.call('HGET', sizes, name) or 0)
   redis.call('ZREM', finished, name)
   redis.call('HDEL', sizes, name)
-  if size > 0 then redis.call('HINCRBY', sizes, 'total', -size) end
+  if size > 0 then redis.call('HINCRBY', sizes, 'total', digits(-size)) end
 end
 
 -- Redis expires the records by itself. This takes them out of the counts, a batch at a time, so
@@ -39,13 +44,13 @@ end
 local function keep_counts()
   local last_expiry = redis.call('ZRANGE', expiries, -1, -1, 'WITHSCORES')[2]
   for _, name in ipairs({expiries, finished, sizes}) do
-    redis.call('PEXPIREAT', name, last_expiry)
+    redis.call('PEXPIREAT', name, digits(last_expiry))
   end
 end
 
 local function keep_for_lifetime()
   if redis.call('PTTL', record) < lifetime_ms then
-    redis.call('PEXPIREAT', record, now + lifetime_ms)
+    redis.call('PEXPIREAT', record, digits(now + lifetime_ms))
     redis.call('ZADD', expiries, now + lifetime_ms, record)
     keep_counts()
   end
@@ -101,7 +106,7 @@ function operations.finish()
   redis.call('HSET', record, 'state', 'finished', 'text', text)
   redis.call('ZADD', finished, redis.call('HINCRBY', sizes, 'sequence', 1), record)
   redis.call('HSET', sizes, record, #text)
-  redis.call('HINCRBY', sizes, 'total', #text)
+  redis.call('HINCRBY', sizes, 'total', digits(#text))
   keep_counts()
   if when_full == 'discard_oldest' then discard_oldest() end
   return 'stored'
