@@ -138,7 +138,7 @@ impl Runner {
         let authorized = AssertUnwindSafe(async { authorize(user).await }).catch_unwind();
         authorized
             .await
-            .map_err(|_| ToolError::internal("the `authorize` hook panicked"))
+            .map_err(|_| logged_internal_error("the `authorize` hook panicked"))
     }
 
     /// Waits for a slow call to end, and posts its result.
@@ -174,8 +174,19 @@ impl Runner {
 fn answer_of(joined: Result<Result<Output, ToolError>, JoinError>) -> Value {
     match joined {
         Ok(outcome) => answer(outcome),
-        Err(error) => answer(Err(ToolError::internal(error))),
+        // The text of a panic may hold a secret argument, which only the registry can hide.
+        Err(_) => answer(Err(logged_internal_error(
+            "the call ended without an outcome",
+        ))),
     }
+}
+
+/// The registry logs the failures inside it. This is for one outside, so that the reference which
+/// the model is given can be found in the log.
+fn logged_internal_error(cause: &str) -> ToolError {
+    let error = ToolError::internal(cause);
+    tracing::error!(cause, "{error}");
+    error
 }
 
 /// The tool's own name in `app_<prefix>__<name>`, which is what the model sees.

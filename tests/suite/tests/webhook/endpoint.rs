@@ -355,3 +355,17 @@ async fn the_platform_learns_of_a_call_that_the_shutdown_stopped() {
     let error = platform.books().results[0]["result"]["error"].to_string();
     assert!(code == 1 && error.contains("shutting down"), "{error}");
 }
+
+#[tokio::test]
+async fn a_call_does_not_run_if_authorize_panics() {
+    let webhook = Webhook::new(SECRET).authorize(async |user| {
+        assert_ne!(user, "u_7", "hunter2");
+        toolspec::Caller::named(user)
+    });
+    let (_, url) = mount(webhook).await;
+    let (_, answer) = deliver(&url, call("a", "count", json!({}))).await;
+    assert!(answer["error"].is_string() && !answer.to_string().contains("hunter2"));
+    let mut by_another = call("b", "count", json!({}));
+    by_another["user_id"] = "u_8".into();
+    assert_eq!(deliver(&url, by_another).await.1, "1 u_8 []");
+}
