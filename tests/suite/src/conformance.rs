@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toolspec::{CallContext, Content, ToolError};
+use toolspec::{CallContext, Content, Registry, State, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
 struct Person {
@@ -85,6 +85,18 @@ crate::tools_for_tests! {
     #[tool(confirm = "Go on?")]
     async fn test_input_required_result_tampered_state() -> &'static str {
         "Went on."
+    }
+
+    async fn test_trigger_tool_change(registry: State<Registry>) -> anyhow::Result<()> {
+        match registry.current_catalog().get("comes_and_goes") {
+            Some(_) => registry.disable_tools(["comes_and_goes"])?,
+            None => registry.enable_tools(["comes_and_goes"])?,
+        }
+        Ok(())
+    }
+
+    async fn comes_and_goes() -> &'static str {
+        "Here, for now."
     }
 
     async fn greet(/** Whom to greet. */ name: String) -> String {
