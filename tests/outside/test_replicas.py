@@ -7,25 +7,18 @@ import tempfile
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from servers import free_port, running, serving_http
+from servers import free_port, nginx, running, serving_http
 
 CALLS, CLIENTS = 600, 16
 # nginx never repeats a POST that it has sent, so a dropped one shows as a 502.
-CONFIG = """
-daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors;
-events {{}}
-http {{
-  access_log off;
-  client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder}; uwsgi_temp_path {folder}; scgi_temp_path {folder};
-  upstream tools {{ server 127.0.0.1:{first}; server 127.0.0.1:{second}; }}
-  server {{
-    listen 127.0.0.1:{port};
-    location /mcp {{
-      proxy_pass http://tools; proxy_http_version 1.1; proxy_set_header Host $host; proxy_buffering off;
-      add_header X-Replica $upstream_addr always;
-    }}
+PROXY = """
+upstream tools {{ server 127.0.0.1:{first}; server 127.0.0.1:{second}; }}
+server {{
+  listen 127.0.0.1:{port};
+  location /mcp {{
+    proxy_pass http://tools; proxy_http_version 1.1; proxy_set_header Host $host; proxy_buffering off;
+    add_header X-Replica $upstream_addr always;
   }}
 }}
 """
@@ -76,9 +69,8 @@ def two_replicas(first_env=None, second_env=None):
         serving_http("fixture", env=second_env) as (second, second_port),
         tempfile.TemporaryDirectory() as folder,
     ):
-        port, config = free_port(), Path(folder, "nginx.conf")
-        config.write_text(CONFIG.format(folder=folder, first=first_port, second=second_port, port=port))
-        with running(["nginx", "-e", "stderr", "-c", config], port):
+        port = free_port()
+        with nginx(PROXY.format(first=first_port, second=second_port, port=port), port, folder):
             yield Site(port, {f"127.0.0.1:{first_port}": first, f"127.0.0.1:{second_port}": second})
 
 
