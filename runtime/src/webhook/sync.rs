@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use reqwest::Method;
+use reqwest::{Method, Url};
 use serde_json::json;
 use tokio::time::Instant;
 
 use super::plan::{self, Action, Change, Goal, Plan};
-use super::platform::Failure;
 use super::{Error, Platform};
 use crate::catalog::Catalog;
+use crate::remote::Failure;
 
 /// One under the platform's rate limit.
 const MAX_CHANGES_A_MINUTE: usize = 29;
@@ -90,7 +90,7 @@ impl ToolSync {
         report: &'a mut (dyn FnMut(&str) + Send),
     ) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async move {
-            let callback_url = url::Url::parse(&self.goal.callback_url);
+            let callback_url = Url::parse(&self.goal.callback_url);
             if !callback_url.is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
                 return Err(Error(
                     "the callback URL must be absolute, such as https://desk.example.com/jlt/tools"
@@ -147,8 +147,10 @@ impl Run<'_> {
     }
 
     async fn plan(&mut self, catalog: &Catalog) -> Result<Plan, Error> {
+        let platform = &self.sync.platform;
         let body = loop {
-            match self.sync.platform.request(Method::GET, None, None).await {
+            let request = platform.request(Method::GET, &["tools"]);
+            match platform.send(request).await {
                 Ok(body) => break body,
                 Err(failure) => self.wait_out("list the tools", failure).await?,
             }
@@ -165,23 +167,18 @@ impl Run<'_> {
             tokio::time::sleep_until(oldest + Duration::from_secs(60)).await;
         }
         let platform = &self.sync.platform;
-        let sent = match &change.action {
-            Action::Create { fields } => {
-                platform
-                    .request(Method::POST, None, Some(&json!(fields)))
-                    .await
-            }
+        let request = match &change.action {
+            Action::Create { fields } => platform.request(Method::POST, &["tools"]).json(fields),
             Action::Update { id, fields } => {
-                platform
-                    .request(Method::PUT, Some(id), Some(&json!(fields)))
-                    .await
+                platform.request(Method::PUT, &["tools", id]).json(fields)
             }
             Action::Disable { id } => {
                 let fields = json!({ "enabled": false });
-                platform.request(Method::PUT, Some(id), Some(&fields)).await
+                platform.request(Method::PUT, &["tools", id]).json(&fields)
             }
-            Action::Delete { id } => platform.request(Method::DELETE, Some(id), None).await,
+            Action::Delete { id } => platform.request(Method::DELETE, &["tools", id]),
         };
+        let sent = platform.send(request).await;
         self.recent_changes.push_back(Instant::now());
         sent?;
         Ok(())

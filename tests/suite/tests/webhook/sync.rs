@@ -171,7 +171,9 @@ async fn the_token_is_neither_printed_nor_sent_in_the_clear() {
         "{error}"
     );
     // Only constructed: nothing is sent.
-    assert!(toolspec::webhook::Platform::new("http://platform.invalid", TOKEN).is_err());
+    for token in [TOKEN, ""] {
+        assert!(toolspec::webhook::Platform::new("http://platform.invalid", token).is_err());
+    }
 }
 
 #[tokio::test]
