@@ -64,6 +64,19 @@ pub fn text_of(result: &Value) -> &str {
     result["content"][0]["text"].as_str().unwrap()
 }
 
+pub fn with_the_extension() -> Value {
+    json!({"extensions": {"io.modelcontextprotocol/tasks": {}}})
+}
+
+pub fn request_line(method: &str, mut params: Value, capabilities: &Value) -> String {
+    params["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": capabilities,
+    });
+    let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+    format!("{request}\n")
+}
+
 pub struct Client {
     stream: BufReader<DuplexStream>,
     pub capabilities: Value,
@@ -77,18 +90,13 @@ impl Client {
         tokio::spawn(async move { server.serve(theirs).await.unwrap().waiting().await });
         Self {
             stream: BufReader::new(ours),
-            capabilities: json!({"extensions": {"io.modelcontextprotocol/tasks": {}}}),
+            capabilities: with_the_extension(),
         }
     }
 
     /// The whole response.
-    pub async fn request(&mut self, method: &str, mut params: Value) -> Value {
-        params["_meta"] = json!({
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": self.capabilities,
-        });
-        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        let mut line = format!("{request}\n");
+    pub async fn request(&mut self, method: &str, params: Value) -> Value {
+        let mut line = request_line(method, params, &self.capabilities);
         self.stream.write_all(line.as_bytes()).await.unwrap();
         line.clear();
         self.stream.read_line(&mut line).await.unwrap();

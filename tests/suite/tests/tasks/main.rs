@@ -8,3 +8,4 @@ mod process;
 mod redis;
 #[path = "../webhook/redis_server.rs"]
 mod redis_server;
+mod stopping;
