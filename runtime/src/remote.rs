@@ -1,5 +1,10 @@
 //! Requests to someone else's HTTP API, with a key that must reach nobody else and no message.
 
+#![allow(
+    dead_code,
+    reason = "each feature that makes requests needs a different part"
+)]
+
 use std::time::{Duration, SystemTime};
 
 use reqwest::{Client, Method, RequestBuilder, StatusCode, Url, header, redirect};
