@@ -94,6 +94,17 @@ class SdkTypes(unittest.TestCase):
                 self.assertEqual(json.dumps(messages).count('"call_'), len(CALLS) * (2 if api == "openai-responses" else 1))
                 check(messages)
 
+    def test_results_of_calls_that_did_not_run(self):
+        custom = responses.ResponseCustomToolCall(call_id="c", type="custom_tool_call", name="echo", input="")
+        messages = output("dispatch", "openai-responses", stdin={"output": [custom.model_dump()]})
+        typed(responses.ResponseCustomToolCallOutputParam)(messages)
+        self.assertIn("did not run", messages[0]["output"])
+
+        member = anthropic.types.ToolUseBlock(id="c", type="tool_use", name="echo", input={}, toolset_name="browser")
+        results = output("dispatch", "anthropic", stdin={"content": [member.model_dump()]})[0]["content"]
+        typed(anthropic.types.ToolResultBlockParam)(results)
+        self.assertIn("did not run", results[0]["content"])
+
     def test_the_checks_can_fail(self):
         for api, (check_definitions, check_results, _) in APIS.items():
             with self.subTest(api=api):

@@ -16,12 +16,9 @@ async fn main() -> anyhow::Result<()> {
     let registry = Registry::builder(tools!(suite))
         .state(suite::Counter::default())
         .build()?;
+    let response = serde_json::from_reader(std::io::stdin())?;
     let messages = api
-        .run_calls(
-            &registry,
-            &Caller::owner(),
-            &serde_json::from_reader(std::io::stdin())?,
-        )
+        .run_calls(&registry, &Caller::owner(), &response)
         .await?;
     Ok(serde_json::to_writer(std::io::stdout(), &messages)?)
 }
