@@ -7,6 +7,7 @@ use super::scalars::may_be_rounded;
 use super::validator::{MAX_DEPTH, Validator};
 use crate::decode::embedded;
 use crate::schema::{Constant, IntegerType, Kind, Limits, Object, Shape, integer_of};
+use crate::text::terms::words;
 use crate::text::{JsonObject, likely_meant, nearest};
 
 /// How many lists and objects are opened, taken off or put around a value in search of a reading.
@@ -158,15 +159,23 @@ fn nearest_constant(constants: &[Constant], value: &Value) -> Option<Value> {
     }
     let written = value.as_str()?;
     let names = values.filter_map(Value::as_str);
-    let lower = written.trim().to_lowercase();
     // "desc" is nearer to "descending" than to "asc", whatever the edits.
-    let overlaps = |name: &&str| {
-        let name = name.to_lowercase();
-        name.len().min(lower.len()) > 1 && (name.contains(&lower) || lower.contains(&name))
+    let related = names.clone().filter(|name| shares_a_stem(written, name));
+    let meant = likely_meant(written, names).or_else(|| nearest(written, related));
+    meant.map(Value::from)
+}
+
+/// Whether a word of one text is inside a word of the other, or both start with the same three
+/// letters.
+fn shares_a_stem(left: &str, right: &str) -> bool {
+    let (left, right) = (words(left), words(right));
+    let are_related = |one: &String, other: &String| {
+        let is_inside = one.contains(other.as_str()) || other.contains(one.as_str());
+        let starts_alike = one.get(..3).is_some_and(|start| other.starts_with(start));
+        is_inside && one.len().min(other.len()) > 1 || starts_alike
     };
-    let overlapping = || nearest(written, names.clone().filter(overlaps));
-    let meant = likely_meant(written, names.clone()).or_else(overlapping);
-    meant.or_else(|| nearest(written, names)).map(Value::from)
+    left.iter()
+        .any(|one| right.iter().any(|other| are_related(one, other)))
 }
 
 /// The number itself, or the one in a text such as `"1,000"`, `"007"`, `"$5"` or `"5 rows"`.
@@ -248,5 +257,31 @@ fn boolean(value: &Value) -> Option<Value> {
         "1" | "yes" | "y" | "on" => Some(true.into()),
         "0" | "no" | "n" | "off" => Some(false.into()),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::{Constant, nearest_constant, number_in};
+
+    #[test]
+    fn an_enum_has_a_nearest_value_only_if_one_is_related() {
+        let constants = ["asc", "descending", "dairy-free"].map(|name| Constant {
+            value: name.into(),
+            doc: String::new(),
+        });
+        let nearest = |written: &str| nearest_constant(&constants, &written.into());
+        assert_eq!(nearest("desc"), Some(json!("descending")));
+        assert_eq!(nearest("no dairy"), Some(json!("dairy-free")));
+        assert_eq!(nearest("unknown"), None);
+    }
+
+    #[test]
+    fn a_number_is_found_in_the_ways_that_people_write_it() {
+        let found = |text: &str| number_in(&text.into()).map_or(Value::Null, Value::Number);
+        let found = ["1,000", "1,5", "007", "$5", "5 rows", "5k"].map(found);
+        assert_eq!(json!(found), json!([1000, 1.5, 7, 5, 5, null]));
     }
 }

@@ -200,10 +200,7 @@ impl<'a> Report<'a> {
     /// What to put at `path` in place of `value`: the caller's own value wherever some reading of
     /// it fits and may be repeated, and filler otherwise.
     fn proposal(&self, path: &Path, shape: &Shape, value: &Value) -> Proposal {
-        let own = match self.disclosure.may_read(path, value) {
-            true => self.validator.salvage(shape, value),
-            false => None,
-        };
+        let own = self.reading(path, shape, value);
         match &own {
             Some(own) if self.disclosure.may_offer(shape, own) => Proposal {
                 note: loss(value, own),
@@ -211,6 +208,22 @@ impl<'a> Report<'a> {
             },
             _ => self.filler(path, shape, value, own.as_ref()),
         }
+    }
+
+    fn reading(&self, path: &Path, shape: &Shape, value: &Value) -> Option<Value> {
+        if !self.disclosure.may_read(path, value) {
+            return None;
+        }
+        // `{"value": "Graz"}` for a text. Where secrets may be about, the key could name one.
+        let inside_only_key = || match value.as_object() {
+            Some(entries) if entries.len() == 1 && !self.disclosure.is_wary => {
+                self.validator.salvage(shape, entries.values().next()?)
+            }
+            _ => None,
+        };
+        self.validator
+            .salvage(shape, value)
+            .or_else(inside_only_key)
     }
 
     /// `reading` is what `value` could have been mended to.

@@ -69,7 +69,11 @@ fn damage(call: &mut Value, random: &mut Rng) {
         }
         1 => {
             let value = &mut call[random.choice(["town", "diet", "guests", "marks"]).unwrap()];
-            *value = json!([value]);
+            *value = if value.is_object() || random.bool() {
+                json!([value])
+            } else {
+                json!({ "value": value })
+            };
         }
         2 => *call = json!({ wrapper: call }),
         3 => *call = json!({ wrapper: call.to_string() }),

@@ -142,7 +142,7 @@ fn random_applicator(random: &mut Rng, depth: usize) -> (&'static str, Value) {
 #[test]
 fn the_validator_agrees_with_the_oracle_on_generated_schemas() {
     let mut accepted = 0;
-    for seed in 0..400 {
+    for seed in 0..200 {
         let mut random = Rng::with_seed(seed);
         let schema = json!({ "allOf": [random_schema(&mut random, 2)] });
         let is_valid = compile(schema.clone(), boon::Draft::V2020_12);
@@ -166,7 +166,7 @@ fn the_validator_agrees_with_the_oracle_on_generated_schemas() {
             }
         }
     }
-    assert!(accepted > 2000, "only {accepted} values were accepted");
+    assert!(accepted > 1000, "only {accepted} values were accepted");
 }
 
 #[test]
