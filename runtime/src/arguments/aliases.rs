@@ -118,9 +118,10 @@ impl Search<'_> {
     /// The field's name, if the type takes `alias` for it. The first of the two values is read
     /// before the second key is seen, so it has to be valid.
     fn duplicate_of(&self, alias: &str, field: &Field) -> Option<&'static str> {
-        let value = match field.shape.takes_null() {
-            true => Value::Null,
-            false => self.schema.example(&field.shape),
+        let value = if field.shape.takes_null() {
+            Value::Null
+        } else {
+            self.schema.example(&field.shape)
         };
         let mut both = JsonObject::new();
         both.insert(field.name.clone(), value.clone());

@@ -178,14 +178,16 @@ impl<'a> Refusal<'a> {
         }
         // A deserializer's reason may quote any part of the value that it was given.
         let is_near_secret = self.signature.secret_example_at(&error.path).is_some();
-        let reason = match is_near_secret {
-            true => String::new(),
-            false => one_line(&cut(&error.reason, 160)),
+        let reason = if is_near_secret {
+            String::new()
+        } else {
+            one_line(&cut(&error.reason, 160))
         };
         if error.blame == Blame::Key {
-            let expected = match reason.is_empty() {
-                true => "another key, or none".into(),
-                false => format!("another key ({reason})"),
+            let expected = if reason.is_empty() {
+                "another key, or none".into()
+            } else {
+                format!("another key ({reason})")
             };
             return (
                 Fault::unknown(error.path.clone(), &expected),

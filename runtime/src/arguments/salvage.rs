@@ -117,9 +117,10 @@ impl Validator<'_> {
             (Value::Object(entries), ..) => {
                 for (key, member) in entries {
                     let names = object.fields.iter().map(|field| field.name.as_str());
-                    let key = match self.knows(object, key) {
-                        true => key,
-                        false => likely_meant(key, names)?,
+                    let key = if self.knows(object, key) {
+                        key
+                    } else {
+                        likely_meant(key, names)?
                     };
                     let member = self.nearest_valid(object.value(key)?, member, steps)?;
                     reading.insert(key.into(), member);

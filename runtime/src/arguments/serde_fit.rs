@@ -79,9 +79,10 @@ impl Validator<'_> {
     fn list_as_struct_fit(&self, object: &Object, items: &[Value]) -> Fit {
         let is_ordered = object.fields.iter().all(|field| field.required);
         let fit = |(index, item)| {
-            let fields = match is_ordered {
-                true => &object.fields[index..=index],
-                false => &object.fields[..],
+            let fields = if is_ordered {
+                &object.fields[index..=index]
+            } else {
+                &object.fields[..]
             };
             let fits = fields.iter().map(|it| self.serde_fit(&it.shape, item));
             fits.min().unwrap_or(Fit::Refuses)

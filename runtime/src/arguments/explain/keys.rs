@@ -62,9 +62,12 @@ impl Report<'_> {
         absent: &mut Vec<&'f Field>,
     ) -> Option<&'f Field> {
         let is_light = self.disclosure.may_read(&self.path.key(""), value);
-        let fits = |field: &Field| match is_light {
-            true => self.validator.as_repaired(&field.shape, value).is_some(),
-            false => self.validator.accepts(&field.shape, value),
+        let fits = |field: &Field| {
+            if is_light {
+                self.validator.as_repaired(&field.shape, value).is_some()
+            } else {
+                self.validator.accepts(&field.shape, value)
+            }
         };
         let mut fitting = (0..absent.len()).filter(|at| absent[*at].required && fits(absent[*at]));
         match (fitting.next(), fitting.next()) {
@@ -171,9 +174,10 @@ impl Report<'_> {
             let path = self.path.key(&field.name);
             let is_secret_somewhere = named.iter().any(|it| it.shape.secret);
             let is_doubtful = is_secret_somewhere || exact.is_none() && self.disclosure.is_wary;
-            let Proposal { example, note } = match is_doubtful {
-                true => self.filler(&path, &field.shape, value, None),
-                false => self.proposal(&path, &field.shape, value),
+            let Proposal { example, note } = if is_doubtful {
+                self.filler(&path, &field.shape, value, None)
+            } else {
+                self.proposal(&path, &field.shape, value)
             };
             let mut fault = Fault::wrapped(self.path.key(wrapper), path, example);
             fault.continues = self.faults.len() > before;

@@ -106,13 +106,14 @@ impl<'a> Report<'a> {
             }
             _ => false,
         };
-        let is_valid = || match are_members_checked {
-            true => {
+        let is_valid = || {
+            if are_members_checked {
                 self.validator.is_within_limits(resolved, value)
                     && (std::ptr::eq(shape, resolved)
                         || self.validator.is_within_limits(shape, value))
+            } else {
+                self.validator.accepts(shape, value)
             }
-            false => self.validator.accepts(shape, value),
         };
         if self.faults.len() > before || self.is_full() || is_valid() {
             return;
@@ -174,9 +175,10 @@ impl<'a> Report<'a> {
         let expected = validator.schema.expected(shape, Some(value));
         let Proposal { example, note } = self.proposal(&path, shape, value);
         let wants_text = validator.is_for(shape, &"".into()) && !validator.is_for(shape, value);
-        let rounded = match wants_text && may_be_rounded(value) {
-            true => ROUNDED,
-            false => "",
+        let rounded = if wants_text && may_be_rounded(value) {
+            ROUNDED
+        } else {
+            ""
         };
         let fault = Fault::invalid(path, got, "", &expected, example);
         self.faults.push(fault.with_note(note).with_note(rounded));
@@ -241,9 +243,10 @@ impl<'a> Report<'a> {
         let keeps_own = !shape.secret && self.validator.accepts(shape, reading.unwrap_or(value));
         Proposal {
             example: self.signature.example_at(path, branch.unwrap_or(shape)),
-            note: match keeps_own {
-                true => " Your own value is not repeated here: send it in place of the example's.",
-                false => "",
+            note: if keeps_own {
+                " Your own value is not repeated here: send it in place of the example's."
+            } else {
+                ""
             },
         }
     }
@@ -260,9 +263,10 @@ fn loss(sent: &Value, example: &Value) -> &'static str {
         (Some(sent), None) if sent.len() > 1 => " It takes one value: call the tool once for each.",
         (Some(sent), Some(kept)) if kept.len() < sent.len() => {
             let is_kept = |item| kept.contains(item) || kept.first().is_some_and(Value::is_array);
-            match sent.iter().all(is_kept) {
-                true => "",
-                false => " Send the other items in another call.",
+            if sent.iter().all(is_kept) {
+                ""
+            } else {
+                " Send the other items in another call."
             }
         }
         _ => "",

@@ -101,9 +101,10 @@ impl Walk<'_> {
         };
         if !place.has_example && shape.branches().iter().any(is_bare) {
             let message = format!("`{}` has a pattern and no example", place.path);
-            let fix = match self.tool.signature().is_typed() {
-                true => "add `#[schemars(example = &\"..\")]` to the field",
-                false => "give the property `examples`",
+            let fix = if self.tool.signature().is_typed() {
+                "add `#[schemars(example = &\"..\")]` to the field"
+            } else {
+                "give the property `examples`"
             };
             self.report(Lint::pattern_without_example, message, fix);
         }
@@ -151,9 +152,10 @@ impl Walk<'_> {
     fn has_doc(&mut self, field: &Field, path: &str) {
         if field.shape.doc.is_empty() {
             let message = format!("the field `{path}` has no description");
-            let fix = match self.tool.signature().is_typed() {
-                true => "give it a doc comment",
-                false => "give the property a `description`",
+            let fix = if self.tool.signature().is_typed() {
+                "give it a doc comment"
+            } else {
+                "give the property a `description`"
             };
             self.report(Lint::undocumented_field, message, fix);
         }

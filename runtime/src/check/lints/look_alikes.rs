@@ -36,9 +36,10 @@ pub(super) fn check(tools: &[Tool], findings: &mut Findings) {
             "it reads like `{}`, and neither names the other",
             other.name()
         );
-        let link = match tool.signature().is_typed() && other.signature().is_typed() {
-            true => format!("[`{}`]", other.function_name()),
-            false => format!("`{}`", other.name()),
+        let link = if tool.signature().is_typed() && other.signature().is_typed() {
+            format!("[`{}`]", other.function_name())
+        } else {
+            format!("`{}`", other.name())
         };
         let fix = format!("say in `not_for` or `gotcha` when to use {link}");
         findings.add(Lint::look_alike, tool, message, fix);

@@ -63,9 +63,10 @@ fn random_schema(random: &mut Rng, depth: usize) -> Value {
     }
     let mut schema = json!({});
     for _ in 0..random.u8(1..4) {
-        let (keyword, value) = match depth > 0 && random.u8(..3) > 0 {
-            true => random_applicator(random, depth - 1),
-            false => random_assertion(random),
+        let (keyword, value) = if depth > 0 && random.u8(..3) > 0 {
+            random_applicator(random, depth - 1)
+        } else {
+            random_assertion(random)
         };
         schema[keyword] = value;
     }
