@@ -72,13 +72,16 @@ impl<'a> Disclosure<'a> {
 
     /// Whether `reading`, which is valid for `shape`, may be the example.
     pub(super) fn may_offer(&self, shape: &Shape, reading: &Value) -> bool {
-        let is_safe = || {
-            !self.schema.holds_secret(shape)
-                && !(has_keys(reading) && shape.any(&mut |inner| inner.kind == Kind::Any))
-                && !texts_in(reading).iter().any(|text| spells_keys(text))
-                && !self.quotes_a_secret(reading)
+        if reading.to_string().len() > MAX_OFFERED_BYTES {
+            return false;
+        }
+        let may_hold_a_secret = || {
+            self.schema.holds_secret(shape)
+                || has_keys(reading) && shape.any(&mut |inner| inner.kind == Kind::Any)
+                || texts_in(reading).iter().any(|text| spells_keys(text))
+                || self.quotes_a_secret(reading)
         };
-        reading.to_string().len() <= MAX_OFFERED_BYTES && (!self.is_wary || is_safe())
+        !(self.is_wary && may_hold_a_secret())
     }
 
     /// Whether the caller put a secret, or a part of one, into `value` as well.
