@@ -149,6 +149,11 @@ impl<'a> Argument<'a> {
 
     /// The variables that its pattern binds: `db` for `State(db)`.
     pub(crate) fn bindings(&self) -> Vec<String> {
+        if let Pat::Ident(binding) = &*self.original.pat
+            && binding.subpat.is_none()
+        {
+            return vec![binding.ident.unraw().to_string()];
+        }
         let mut bindings = Vec::new();
         for token in flatten(self.original.pat.to_token_stream()) {
             if let TokenTree::Ident(word) = token {

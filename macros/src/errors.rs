@@ -56,10 +56,12 @@ pub(crate) fn generated_at(place: Span) -> Span {
 pub(crate) fn nearest<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
     let written = written.to_lowercase();
     let similarity = |name: &str| strsim::jaro_winkler(&written, &name.to_lowercase());
+    // In a word as short as `ask`, one swap already brings the similarity far down.
+    let is_one_slip_away = |name: &str| strsim::osa_distance(&written, name) == 1;
     known
         .iter()
         .copied()
-        .filter(|name| similarity(name) > MIN_SIMILARITY)
+        .filter(|name| similarity(name) > MIN_SIMILARITY || is_one_slip_away(name))
         .max_by(|left, right| similarity(left).total_cmp(&similarity(right)))
 }
 

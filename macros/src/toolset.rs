@@ -19,7 +19,8 @@ const MISPLACED: &str = "`#[toolset]` goes on an `impl` block whose methods have
 /// A method with our `#[tool]`.
 struct Method {
     attribute: Meta,
-    head: Head,
+    /// None while its signature is half typed, which the compiler reports.
+    head: Option<Head>,
 }
 
 /// A `#[..tool(..)]` on a member, which may be ours or rmcp's.
@@ -63,12 +64,13 @@ fn take_tools(body: &Group) -> (TokenStream, Vec<Method>) {
             continue;
         };
         let function = [&member[..attribute.at], &member[attribute.at + 2..]].concat();
-        let Some(head) = Head::of(&function) else {
-            // This is no whole function. `#[tool]` stays on it, and says so.
+        if !function.iter().any(|token| is_word(token, "fn")) {
+            // `#[tool]` stays on it, and says that it goes on a function.
             plain.extend(member);
             continue;
-        };
-        plain.extend(function::as_plain_rust(&function, Some(&head)));
+        }
+        let head = Head::of(&function);
+        plain.extend(function::as_plain_rust(&function, head.as_ref()));
         let attribute = attribute.meta;
         methods.push(Method { attribute, head });
     }
@@ -166,16 +168,19 @@ fn owner(options: TokenStream, header: &[TokenTree], methods: &[Method]) -> syn:
         let message = "this toolset has no tools; put `#[tool(..)]` on a method";
         return Err(error_on(&block.self_ty, message));
     }
-    let name = |method: &Method| method.head.signature.ident.clone();
+    let heads = methods.iter().filter_map(|method| method.head.as_ref());
     Ok(Owner {
         ty: block.self_ty.to_token_stream(),
-        methods: methods.iter().map(name).collect(),
+        methods: heads.map(|head| head.signature.ident.clone()).collect(),
     })
 }
 
 fn tables(owner: &Owner, methods: &[Method]) -> TokenStream {
     let mut tables = TokenStream::new();
     for Method { attribute, head } in methods {
+        let Some(head) = head else {
+            continue;
+        };
         let place = attribute.path().span();
         let table = function::register(options_of(attribute), place, head, Some(owner));
         let conditions = head.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));

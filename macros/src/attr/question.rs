@@ -68,11 +68,18 @@ fn placeholders(literal: &LitStr) -> Vec<Mention> {
         } else {
             Usage::Displayed
         };
-        mentions.push(Mention {
-            name: name.trim_end().into(),
-            span: literal.span(),
-            usage,
-        });
+        let mut mention = |name: &str, usage| {
+            let span = literal.span();
+            let name = name.into();
+            mentions.push(Mention { name, span, usage });
+        };
+        mention(name.trim_end(), usage);
+        // A width or a precision may be a name too, as in `{name:>width$}`.
+        for before_dollar in format.rsplit('$').skip(1) {
+            let mut words = before_dollar.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
+            let word = words.next().unwrap_or_default();
+            mention(word.trim_start_matches('0'), Usage::Displayed);
+        }
     }
     mentions
 }
@@ -122,8 +129,8 @@ mod tests {
 
     #[test]
     fn a_format_string_names_its_placeholders() {
-        let question = syn::parse_quote!("{a} {b:>4?} {{not}} {{{c}}} {}");
-        assert_eq!(names(question), ["a", "b", "c", ""]);
+        let question = syn::parse_quote!("{a} {b:>4?} {{not}} {{{c}}} {:>0d$.e$}");
+        assert_eq!(names(question), ["a", "b", "c", "", "e", "d"]);
     }
 
     #[test]

@@ -24,14 +24,14 @@ fn check_member(tool: &Tool, example: &Example, index: usize, member: &Member) -
     let earlier = &example.members()[..index];
     let is_named =
         |argument: &&Argument| !argument.rules.flatten && argument.name.as_ref() == Some(&name);
-    let has_flattened = || tool.arguments.iter().any(|argument| argument.rules.flatten);
+    let is_flattened = |argument: &Argument| argument.rules.written.mentions("flatten");
     let message = match tool.arguments.iter().find(is_named) {
         _ if earlier.iter().any(|other| other.key.value() == name) => {
             format!("this example gives `{name}` twice; keep one")
         }
         Some(argument) if argument.rules.ask.is_some() => not_from_the_model(&name),
         Some(_) => return Ok(()),
-        None if has_flattened() => return Ok(()),
+        None if tool.arguments.iter().any(is_flattened) => return Ok(()),
         None => {
             let advice = alternatives(&name, &supplied_by_model(tool), "arguments");
             format!("this example gives `{name}`, which is no argument; {advice}")
