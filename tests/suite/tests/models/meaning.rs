@@ -1,9 +1,12 @@
 //! Search by meaning, with a model that knows two subjects.
 
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
+use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
 use toolspec::{Caller, Embeddings, Registry, tools};
 
 use crate::server::Server;
@@ -26,7 +29,9 @@ fn vector(text: &str) -> Vec<f32> {
     vec![weather, about(["invoice", "owe", "forecast"]) * 0.5, 0.1]
 }
 
-fn with_model(answer: fn(&[String]) -> Result<Vec<Vec<f32>>, &'static str>) -> Registry {
+type Vectors = Result<Vec<Vec<f32>>, &'static str>;
+
+fn with_model(answer: fn(&[String]) -> Vectors) -> Registry {
     let embeddings = Embeddings::new(move |texts| async move { answer(&texts) });
     registry(tools!(self)).on_demand_with(embeddings)
 }
@@ -100,4 +105,43 @@ async fn an_endpoint_is_read_in_openais_format() {
         assert_eq!(request.headers["authorization"], "Bearer k");
         assert_eq!(request.body["model"], "mini");
     }
+}
+
+#[tokio::test]
+async fn a_server_whose_endpoint_fails_answers_by_keywords_and_logs_why() {
+    let failing = (StatusCode::UNAUTHORIZED, "bad key sk-0123456789");
+    let server = Server::start(move |_, _| failing.into_response()).await;
+    let mut command = tokio::process::Command::new(env!("CARGO_BIN_EXE_fixture"));
+    command.args(["serve", "--on-demand", "--embeddings-model", "mini"]);
+    command.args(["--embeddings-url", &server.url]);
+    command.env("TOOLSPEC_EMBEDDINGS_API_KEY", "sk-0123456789");
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+
+    let client = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    let search = json!({"name": "search_tools", "arguments": {"query": "some rows"}});
+    let lines = format!(
+        "{}\n{}\n{}\n",
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": search}),
+    );
+    let stdin = child.stdin.as_mut().unwrap();
+    stdin.write_all(lines.as_bytes()).await.unwrap();
+
+    let output = child.wait_with_output().await.unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .contains("rows: Exercise")
+    );
+    assert!(
+        log.contains("by keywords alone") && log.contains("bad key <secret>"),
+        "{log}"
+    );
 }
