@@ -110,18 +110,17 @@ impl Writer<'_> {
     }
 
     fn character(&mut self, class: &Class) {
-        let is_member = |c: &char| class.contains(*c);
-        let members: Vec<char> = PREFERRED.chars().filter(is_member).collect();
-        if members.is_empty() {
-            self.text.extend(unusual_member(class));
-            return;
-        }
-        let turn = match self.style {
+        // Asking about a Unicode class is slow, so members are found only as they are needed.
+        let members = PREFERRED.chars().filter(|c| class.contains(*c));
+        let mut place = match self.style {
             Style::Plain => 0,
             Style::Mixed => self.text.len() % KINDS,
         };
-        let place = turn + self.pick(members.len());
-        self.text.push(members[place % members.len()]);
+        if self.seed > 0 {
+            place += self.pick(members.clone().count().max(1));
+        }
+        let member = members.cycle().nth(place);
+        self.text.extend(member.or_else(|| unusual_member(class)));
     }
 
     /// Spends the seed digit by digit.
