@@ -8,19 +8,23 @@ use serde::de::DeserializeOwned;
 use crate::call::{CallContext, Extension, State, ToolError};
 use crate::decode::{ReadError, Reader};
 
+/// A parameter's value on its way to the shim, which knows its type again.
 pub(crate) type Erased = Box<dyn Any>;
 pub(crate) type Decode = fn(Reader<'_>) -> Result<Erased, ReadError>;
 
 /// The functions that a parameter needs, instantiated once per type.
 pub enum Source {
+    /// Decoded from the call's arguments, or from the user's answer.
     Model {
         id: TypeId,
         schema: fn(&mut SchemaGenerator) -> Schema,
         decode: Decode,
     },
+    /// Taken from the registry, by the `id` of the `T` in `State<T>`.
     State {
         id: TypeId,
         name: fn() -> &'static str,
+        /// Clones the stored `State<T>`.
         wrap: fn(&dyn Any) -> Erased,
     },
     Extension(fn(&CallContext) -> Result<Erased, ToolError>),
@@ -28,11 +32,13 @@ pub enum Source {
 }
 
 impl Source {
+    /// Whether the program supplies the value, so that it is not in the schema.
     pub const fn is_injected(&self) -> bool {
         !matches!(self, Self::Model { .. })
     }
 }
 
+/// A type that a tool may take.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a tool's argument",
     label = "needs `Deserialize` and `JsonSchema`",
@@ -83,7 +89,9 @@ impl<T: Clone + Send + Sync + 'static> Argument for Extension<T> {
 
 fn missing_extension(name: &str) -> ToolError {
     ToolError::internal(format!(
-        "this call has no `Extension<{name}>`; insert it in an axum layer or with `Caller::with_extension`"
+        "this call has no `Extension<{name}>`; insert it in an axum layer, or give the caller one \
+         with `Caller::with_extension` (on stdio and in `call`, through `App::local_caller`). \
+         rmcp's `RequestContext` and `Peer` exist only in a call from an MCP client"
     ))
 }
 
@@ -92,6 +100,7 @@ impl Argument for CallContext {
     const SOURCE: &'static Source = &Source::Context;
 }
 
+/// The type of an `#[arg(nullable)]`. serde alone would read null as the outer `None`.
 #[diagnostic::on_unimplemented(
     message = "`nullable` needs an `Option<Option<T>>`, with a `T` that is `Deserialize` and `JsonSchema`",
     label = "this is `{Self}`",

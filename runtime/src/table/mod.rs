@@ -44,6 +44,7 @@ impl std::ops::Deref for Table {
     }
 }
 
+/// All of a tool that stays the same when lines are added above it.
 pub struct Data {
     pub name: &'static str,
     /// The function item's type, which links store.
@@ -89,7 +90,7 @@ pub enum Setting {
 /// One parameter of the function.
 #[derive(Clone, Copy)]
 pub struct Parameter {
-    /// The name on the wire.
+    /// The name on the wire. It is empty for the receiver, and for a pattern that is injected.
     pub name: &'static str,
     pub doc: &'static str,
     pub source: &'static Source,
@@ -117,10 +118,12 @@ pub enum Rule {
 
 /// A value written as for `json!`.
 pub enum Given {
+    /// In decimal digits.
     Number(&'static str),
     Text(&'static str),
     /// Any other value that is all literals, as JSON text.
     Json(&'static str),
+    /// A value with a const or another expression in it.
     Computed(fn() -> Value),
 }
 
