@@ -6,7 +6,6 @@
 use std::net::IpAddr;
 use std::{fmt, io};
 
-use http::uri::Authority;
 use http::{Request, StatusCode, header};
 
 pub(super) const LOCAL_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
@@ -127,21 +126,18 @@ fn host_of<B>(request: &Request<B>) -> Option<Host> {
 
 impl Host {
     fn parse(text: &str) -> Option<Self> {
-        if text.parse::<IpAddr>().is_ok() {
-            let name = text.to_ascii_lowercase();
-            return Some(Self { name, port: None });
-        }
-        let authority = Authority::try_from(text).ok()?;
-        let port = authority.port_u16();
-        let has_only_a_name = authority.host().len() == text.len();
-        if text.contains(['@', '*']) || (port.is_none() && !has_only_a_name) {
-            return None;
-        }
-        let name = authority
-            .host()
-            .trim_matches(['[', ']'])
-            .to_ascii_lowercase();
-        Some(Self { name, port })
+        let (name, port) = match text.rsplit_once(':') {
+            // The colons of a bare IPv6 address start no port.
+            Some((name, port)) if name.ends_with(']') || !name.contains(':') => {
+                (name, Some(port.parse().ok()?))
+            }
+            _ => (text, None),
+        };
+        let name = name.trim_matches(['[', ']']).to_ascii_lowercase();
+        let is_allowed = |byte: u8| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b':' | b'~' | b'+')
+        };
+        (!name.is_empty() && name.bytes().all(is_allowed)).then_some(Self { name, port })
     }
 
     fn covers(&self, other: &Self) -> bool {
@@ -228,6 +224,7 @@ mod tests {
             "desk.example:1",
             "api.example:8443",
             "[::1]:80",
+            "[::1]",
         ] {
             assert_eq!(check(host), Ok(()), "{host}");
         }

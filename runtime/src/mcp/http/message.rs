@@ -1,15 +1,17 @@
 //! Makes the requests of real clients fit rmcp, which is stricter than it need be.
 
+use std::sync::LazyLock;
+
 use axum::body::Bytes;
 use axum::response::{IntoResponse, Response};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Request, header};
 use http_body_util::Full;
+use memchr::memmem::Finder;
 use rmcp::ErrorData;
 use rmcp::model::{RequestId, ServerJsonRpcMessage};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::mcp::{fault_in_params, mend_arguments};
 
@@ -49,7 +51,7 @@ pub(super) fn prepare(
         return Ok(Request::from_parts(parts, body.into()));
     };
 
-    mend_arguments(&mut message);
+    let mut is_changed = mend_arguments(&mut message);
     if let Some(text) = fault_in_params(&message) {
         let id = RequestId::deserialize(&message["id"]).ok();
         return Err(InvalidParams { id, text });
@@ -58,7 +60,10 @@ pub(super) fn prepare(
     if accepted == Accepted::Json
         && let Some(Value::Object(meta)) = message.pointer_mut("/params/_meta")
     {
-        meta.remove("progressToken");
+        is_changed |= meta.remove("progressToken").is_some();
+    }
+    if !is_changed {
+        return Ok(Request::from_parts(parts, body.into()));
     }
     parts.headers.remove(header::CONTENT_LENGTH);
     Ok(Request::from_parts(parts, message.to_string().into()))
@@ -96,34 +101,25 @@ fn is_wanted(range: &str, media_type: &str) -> bool {
     is_named && weight != Some(0.0)
 }
 
-/// Whether `params`, its `arguments` and its `inputResponses` are each an object or absent. It allocates nothing.
+/// Whether `params`, its `arguments` and its `inputResponses` are surely each an object or absent.
+///
+/// It searches the text, which costs a fraction of a parse. So it also doubts a tool's own argument
+/// that is named `params`, and a letter written as `\u0061`, which could disguise one of the keys.
 fn has_usual_params(body: &[u8]) -> bool {
-    #[derive(Deserialize)]
-    struct Message<'a> {
-        #[serde(borrow)]
-        params: Option<Params<'a>>,
-    }
+    static KEYS: LazyLock<[Finder; 3]> =
+        LazyLock::new(|| [r#""params""#, r#""arguments""#, r#""inputResponses""#].map(Finder::new));
+    static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\u00"));
 
-    #[derive(Deserialize)]
-    struct Params<'a> {
-        #[serde(borrow, default, deserialize_with = "even_null")]
-        arguments: Option<&'a RawValue>,
-        #[serde(borrow, rename = "inputResponses")]
-        answers: Option<&'a RawValue>,
-    }
-
-    fn even_null<'a, D: Deserializer<'a>>(value: D) -> Result<Option<&'a RawValue>, D::Error> {
-        Deserialize::deserialize(value).map(Some)
-    }
-
-    let is_object = |value: &RawValue| value.get().starts_with('{');
-    match serde_json::from_slice::<Message>(body).map(|message| message.params) {
-        Ok(Some(params)) => {
-            params.arguments.is_none_or(is_object) && params.answers.is_none_or(is_object)
-        }
-        Ok(None) => true,
-        Err(_) => false,
-    }
+    let what_follows = |finder: &'static Finder| {
+        let starts = finder.find_iter(body);
+        starts.map(|start| &body[start + finder.needle().len()..])
+    };
+    let is_an_object = |after_key: &[u8]| {
+        let value = after_key.trim_ascii_start().strip_prefix(b":");
+        value.is_some_and(|value| value.trim_ascii_start().starts_with(b"{"))
+    };
+    let is_a_letter = |hex_digits: &[u8]| matches!(hex_digits.first(), Some(b'4'..=b'7'));
+    KEYS.iter().flat_map(what_follows).all(is_an_object) && !what_follows(&ESCAPE).any(is_a_letter)
 }
 
 impl IntoResponse for InvalidParams {
@@ -163,7 +159,7 @@ mod tests {
         for usual in [
             r#"{"method":"tools/list"}"#,
             r#"{"params":{"name":"a"}}"#,
-            r#"{"params":{"arguments": {"arguments":null}}}"#,
+            r#"{"params" : {"arguments": {"text":"\"arguments\": caf\u00e9"}}}"#,
         ] {
             assert!(has_usual_params(usual.as_bytes()), "{usual}");
         }
@@ -172,7 +168,8 @@ mod tests {
             r#"{"params":{"\u0061rguments":"{}"}}"#,
             r#"{"params":{"arguments":{},"arguments":"{}"}}"#,
             r#"{"params":"{}"}"#,
-            r#"{"params":{"#,
+            r#"{"params":{"inputResponses":"a"}}"#,
+            r#"{"params":"#,
         ] {
             assert!(!has_usual_params(unusual.as_bytes()), "{unusual}");
         }
