@@ -21,6 +21,7 @@ pub(crate) use self::ask::{Answered, QuestionKind};
 pub use self::caller::Caller;
 pub use self::content::{Block, Content, Media};
 pub use self::context::{CallContext, Progress, Turn};
+#[allow(unused_imports, reason = "only some features report foreign errors")]
 pub(crate) use self::error::{BoxError, describe_chain};
 pub use self::error::{ErrorKind, ToolError};
 pub use self::incoming::Incoming;

@@ -101,10 +101,6 @@ impl fmt::Debug for Call {
 /// How [`Registry::dispatch`](crate::Registry::dispatch) leaves a call.
 #[derive(Debug)]
 #[non_exhaustive]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "it is matched at once, and never stored"
-)]
 pub enum Outcome {
     /// The call is over. An error's text is for the model.
     Finished(Result<Output, ToolError>),

@@ -16,6 +16,8 @@ use crate::table::Origin;
 
 type Body =
     Arc<dyn Fn(Value, CallContext) -> BoxFuture<'static, Result<Output, ToolError>> + Send + Sync>;
+/// Words a question from a call's arguments.
+type Wording = Arc<dyn Fn(&Value) -> String + Send + Sync>;
 
 /// A tool for [`Selection::with_tool`](crate::Selection::with_tool) or
 /// [`Registry::add_tools`](crate::Registry::add_tools). Those check it by the rules of `#[tool]`.
@@ -58,7 +60,7 @@ pub struct NewTool {
     pub(super) output_schema: fn(&mut SchemaGenerator) -> Option<Schema>,
     pub(super) settings: Settings,
     pub(super) examples: Vec<Example>,
-    pub(super) confirm: Option<Arc<dyn Fn(&Value) -> String + Send + Sync>>,
+    pub(super) confirm: Option<Wording>,
     pub(super) body: Body,
 }
 

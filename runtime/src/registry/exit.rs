@@ -113,8 +113,9 @@ impl Drop for Exit {
         );
         tracing::info!(parent: &self.span, "finished");
         for on_call in &self.registry.0.observers.on_call {
+            let name = cut(&self.name, MAX_ECHO);
             let record = CallRecord {
-                name: &printable(&cut(&self.name, MAX_ECHO)).into_owned(),
+                name: &printable(&name),
                 tool: self.tool.as_ref(),
                 context: &self.context,
                 status: self.status,

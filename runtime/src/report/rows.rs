@@ -10,6 +10,7 @@ pub(crate) struct ArgumentRow {
     pub(crate) path: String,
     pub(crate) kind: String,
     /// The strings of an enum.
+    #[allow(dead_code, reason = "only the form of the command line offers them")]
     pub(crate) choices: Vec<String>,
     /// Whether the object that holds it must have it.
     pub(crate) required: bool,
