@@ -7,8 +7,8 @@ use syn::{Attribute, Signature, Visibility};
 
 use crate::ast::{Owner, Tool};
 use crate::errors::{Errors, error};
-use crate::tokens::{is_punct, regroup, stream, unwrap_groups};
-use crate::{expand, valid};
+use crate::tokens::{regroup, stream, unwrap_groups};
+use crate::{expand, parameters, valid};
 
 const CLIPPYS_MOST_ARGUMENTS: usize = 7;
 
@@ -62,10 +62,9 @@ pub(crate) fn register(
     errors.or_else(|| expand::table(&tool))
 }
 
-/// The function as the compiler takes it: Rust allows neither docs nor `#[arg]` on a parameter.
-/// This works on tokens, so that a signature that does not parse still reaches the editor.
+/// The function as the compiler takes it.
 pub(crate) fn as_plain_rust(function: &[TokenTree], head: Option<&Head>) -> TokenStream {
-    let function: TokenStream = function.iter().map(without_argument_attributes).collect();
+    let function: TokenStream = function.iter().map(with_plain_parameters).collect();
     // Flat arguments are what a model handles best, however many there are.
     if head.is_some_and(|head| head.signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS) {
         return quote!(#[allow(clippy::too_many_arguments)] #function);
@@ -73,30 +72,11 @@ pub(crate) fn as_plain_rust(function: &[TokenTree], head: Option<&Head>) -> Toke
     function
 }
 
-fn without_argument_attributes(token: &TokenTree) -> TokenTree {
-    let parameters = match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => group,
-        _ => return token.clone(),
-    };
-    let mut kept: Vec<TokenTree> = Vec::new();
-    for token in parameters.stream() {
-        let is_attribute = kept.last().is_some_and(|hash| is_punct(hash, '#'));
-        if is_attribute && is_doc_or_arg(&token) {
-            kept.pop();
-        } else {
-            kept.push(token);
+fn with_plain_parameters(token: &TokenTree) -> TokenTree {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
+            regroup(group, parameters::as_plain_rust(group.stream()))
         }
-    }
-    regroup(parameters, kept.into_iter().collect())
-}
-
-fn is_doc_or_arg(attribute: &TokenTree) -> bool {
-    match attribute {
-        TokenTree::Group(group) => {
-            let first = group.stream().into_iter().next();
-            first.is_some_and(|first| is_doc_or_arg(&first))
-        }
-        TokenTree::Ident(name) => name == "doc" || name == "arg",
-        _ => false,
+        _ => token.clone(),
     }
 }

@@ -5,6 +5,7 @@ mod attr;
 mod errors;
 mod expand;
 mod function;
+mod parameters;
 mod parts;
 #[cfg(test)]
 mod tests;

@@ -3,12 +3,12 @@
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::PatType;
 
 use super::Function;
 use crate::ast::{Asked, Tool};
 use crate::attr::Question;
 use crate::errors::generated_at;
+use crate::parameters::as_plain_rust;
 use crate::tokens::{is_punct, regroup};
 
 /// The call's shim. It puts no bound on the return type, so an unusable one is one error.
@@ -93,8 +93,7 @@ fn question(tool: &Tool, asked: Asked, at: Span) -> TokenStream {
     }
     for (index, argument) in tool.arguments.iter().enumerate() {
         if asked.knows(index, argument) {
-            let PatType { pat, ty, .. } = argument.original;
-            parameters.push(quote!(#pat: #ty));
+            parameters.push(as_plain_rust(argument.original.to_token_stream()));
         }
     }
     let text = match asked.question {

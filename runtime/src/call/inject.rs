@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 /// A value that all calls share, such as a database pool. It is not in the schema. Cloning
-/// is cheap. A parameter may unpack it, as in `State(pool): State<Pool>`, and `T` may be a
+/// is cheap. A tool's parameter may also be written `State(pool): State<Pool>`. `T` may be a
 /// `dyn Trait` that was given to [`shared_state`](crate::RegistryBuilder::shared_state).
 ///
 /// ```
@@ -14,7 +14,7 @@ use std::sync::Arc;
 /// assert_eq!(greeting.len(), 5);
 /// ```
 #[derive(Debug, Default)]
-pub struct State<T: ?Sized>(pub Arc<T>);
+pub struct State<T: ?Sized>(pub(crate) Arc<T>);
 
 impl<T> State<T> {
     /// Wraps a value, for calling a tool from a unit test.

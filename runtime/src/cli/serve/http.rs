@@ -25,7 +25,7 @@ impl App {
     ///
     /// let app = App::new(tools!())
     ///     .state_with(async || anyhow::Ok(Keys(HashMap::new())))
-    ///     .http_with(|http, State(keys): State<Keys>| {
+    ///     .http_with(|http, keys: State<Keys>| {
     ///         http.authenticate(move |request| {
     ///             let key = request.headers.get("x-api-key").and_then(|key| key.to_str().ok());
     ///             let caller = key.and_then(|key| keys.0.get(key).cloned());

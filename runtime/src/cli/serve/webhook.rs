@@ -23,7 +23,7 @@ impl App {
     ///
     /// let app = App::new(tools!())
     ///     .state_with(async || anyhow::Ok(Admins(vec!["u_7".into()])))
-    ///     .webhook_with(|webhook, State(admins): State<Admins>| {
+    ///     .webhook_with(|webhook, admins: State<Admins>| {
     ///         webhook.authorize(move |user| {
     ///             let scope = admins.0.contains(&user).then_some("admin");
     ///             async move { Caller::named(user).with_scopes(scope) }

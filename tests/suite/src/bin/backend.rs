@@ -153,7 +153,7 @@ impl ServerHandler for Handbook {
 
 struct Key(&'static str);
 
-fn guard(http: Http, State(key): State<Key>) -> Http {
+fn guard(http: Http, key: State<Key>) -> Http {
     let routes = axum::Router::new().route("/version", get(async || "7"));
     http.routes(routes).authenticate(move |request| {
         let is_known = request

@@ -135,6 +135,12 @@ mod behind_a_trait {
     }
 }
 
+#[test]
+fn a_state_does_not_hide_the_fields_of_a_tuple_struct() {
+    struct Rate(u8);
+    assert_eq!(toolspec::State::new(Rate(7)).0, 7);
+}
+
 #[tokio::test]
 async fn state_can_be_unpacked_and_can_be_a_trait_object() {
     let registry = builder().build().unwrap();
