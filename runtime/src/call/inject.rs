@@ -1,5 +1,6 @@
 //! The values that the program, and not the model, gives a tool.
 
+use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -32,6 +33,12 @@ impl<T: ?Sized> From<Arc<T>> for State<T> {
 impl<T: ?Sized> Clone for State<T> {
     fn clone(&self) -> Self {
         Self(Arc::clone(&self.0))
+    }
+}
+
+impl<T: ?Sized + fmt::Display> fmt::Display for State<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
     }
 }
 

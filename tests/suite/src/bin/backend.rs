@@ -180,7 +180,7 @@ async fn main() -> ExitCode {
         .state(Table(AtomicU32::new(0)))
         .on_start(async |registry| {
             let table: State<Table> = registry.state().unwrap();
-            table.0.0.store(312, Ordering::SeqCst);
+            table.0.store(312, Ordering::SeqCst);
             Ok(())
         })
         .local_caller(Caller::owner().with_extension(Tenant(cli.group)))
