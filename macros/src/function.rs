@@ -65,11 +65,19 @@ pub(crate) fn register(
 /// The function as the compiler takes it.
 pub(crate) fn as_plain_rust(function: &[TokenTree], head: Option<&Head>) -> TokenStream {
     let function: TokenStream = function.iter().map(with_plain_parameters).collect();
+    let Some(Head { signature, .. }) = head else {
+        return function;
+    };
+    let mut allowed = TokenStream::new();
     // Flat arguments are what a model handles best, however many there are.
-    if head.is_some_and(|head| head.signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS) {
-        return quote!(#[allow(clippy::too_many_arguments)] #function);
+    if signature.inputs.len() > CLIPPYS_MOST_ARGUMENTS {
+        allowed.extend(quote!(#[allow(clippy::too_many_arguments)]));
     }
-    function
+    // An argument cannot be a reference, which clippy would ask a plain `fn` for.
+    if signature.asyncness.is_none() {
+        allowed.extend(quote!(#[allow(clippy::needless_pass_by_value)]));
+    }
+    quote!(#allowed #function)
 }
 
 fn with_plain_parameters(token: &TokenTree) -> TokenTree {
