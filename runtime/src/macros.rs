@@ -75,7 +75,7 @@ macro_rules! mcp_tools_section {
 /// Gives a group of tools a routing rule and a place in the prompt. Both are optional; lower
 /// orders come first. The rule may link to tools by name.
 ///
-/// ```
+/// ```standalone_crate
 /// toolspec::group!("memory", order = 1, rule = "Search here before asking the user.");
 /// ```
 ///
