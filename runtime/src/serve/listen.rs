@@ -19,14 +19,13 @@ use tower::ServiceExt;
 pub(crate) use super::body::BODY_TIME;
 pub(crate) use super::body::read_body;
 use super::connection::{self, Handler};
+use super::port;
 use super::signals::{DRAIN_TIME, Signals};
 use super::watchdog::Watchdog;
 
 const HEALTH_PATH: &str = "/healthz";
 /// How long a full listener waits for a connection to end before it asks again.
 const ROOM_TIME: Duration = Duration::from_secs(1);
-/// No kernel queues more connections by default.
-const MAX_QUEUED_CONNECTIONS: usize = 4096;
 
 /// As [`serve_handler`], for an axum router.
 #[cfg(feature = "webhook")]
@@ -78,7 +77,7 @@ pub(crate) async fn serve_handler(
     tracing::info!("stopping: no new connections, and calls in flight are finished");
     stopping.cancel();
     on_stop();
-    for stream in close_port(listener)? {
+    for stream in port::close(listener).await? {
         connections.spawn(stream);
     }
     let drained = async {
@@ -106,18 +105,6 @@ fn with_health(handler: Handler, stopping: CancellationToken) -> Handler {
         };
         std::future::ready(health.into_response()).boxed()
     })
-}
-
-/// Returns the connections that the kernel had already accepted. Closing would have reset them.
-fn close_port(listener: TcpListener) -> io::Result<Vec<TcpStream>> {
-    let listener = listener.into_std()?;
-    let mut queued = Vec::new();
-    for stream in listener.incoming().take(MAX_QUEUED_CONNECTIONS) {
-        let Ok(stream) = stream else { break };
-        stream.set_nonblocking(true)?;
-        queued.push(TcpStream::from_std(stream)?);
-    }
-    Ok(queued)
 }
 
 /// The open connections. Dropping this drops them.

@@ -8,6 +8,8 @@ pub(crate) mod connection;
 pub(crate) mod exit;
 #[cfg(any(feature = "http", feature = "webhook"))]
 pub(crate) mod listen;
+#[cfg(any(feature = "http", feature = "webhook"))]
+mod port;
 #[cfg(unix)]
 mod relay;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
