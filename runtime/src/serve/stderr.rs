@@ -56,15 +56,18 @@ impl Backlog {
 
 /// Queues `text` for stderr. It never waits for the reader.
 pub(crate) fn write(text: &[u8]) {
-    static START_WRITER: Once = Once::new();
-    START_WRITER.call_once(|| drop(std::thread::spawn(write_for_ever)));
-
+    start_writer();
     let mut backlog = lock();
     backlog.push(text);
     if backlog.writer == Writer::Idle {
         backlog.writer = Writer::Busy;
         WRITER_CHANGED.notify_all();
     }
+}
+
+pub(super) fn start_writer() {
+    static START_WRITER: Once = Once::new();
+    START_WRITER.call_once(|| drop(std::thread::spawn(write_for_ever)));
 }
 
 /// Waits until what is queued has been written, for a second at most.

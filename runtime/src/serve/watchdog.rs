@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 
+use super::{exit, stderr};
+
 const LONGEST_STALL: Duration = Duration::from_millis(100);
 
 /// Runs until it is dropped.
@@ -20,6 +22,10 @@ impl Watchdog {
         let runtime = tokio::runtime::Handle::current();
         let (_running, dropped) = mpsc::channel();
         std::thread::spawn(move || {
+            // From this thread, the log's writer delays neither the handshake nor the first call.
+            if exit::is_process_owned() {
+                stderr::start_writer();
+            }
             while dropped.recv_timeout(LONGEST_STALL) == Err(RecvTimeoutError::Timeout) {
                 runtime.spawn(async {}.boxed());
             }
