@@ -155,7 +155,7 @@ fn examples(rounds: usize) -> Result<()> {
         Project::new(name.into(), &Peer::Toolspec.dependency(), source)
     };
     let projects = [
-        project("examples", &tools::with_examples(&without))?,
+        project("with-examples", &tools::with_examples(&without))?,
         project("start120-toolspec", &without)?,
     ];
     heading("120 tools", &["three examples each", "none", "ratio"]);
