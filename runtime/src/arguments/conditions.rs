@@ -30,11 +30,13 @@ impl Validator<'_> {
                 self.collect_parts(shape, value, &mut parts);
                 entries.iter().all(|(key, member)| {
                     let mut parts = parts.iter();
-                    parts.any(|part| evaluates(part, key, condition)) || self.accepts(rest, member)
+                    parts.any(|part| self.evaluates(part, key, condition))
+                        || self.accepts(rest, member)
                 })
             }
             (_, Value::Object(entries)) => entries.iter().all(|(key, member)| {
-                shape_for_key(condition, key).is_none_or(|shape| self.accepts(shape, member))
+                self.shape_for_key(condition, key)
+                    .is_none_or(|shape| self.accepts(shape, member))
             }),
             _ => true,
         }
@@ -82,34 +84,39 @@ impl Validator<'_> {
             }
         }
     }
-}
 
-/// What `patternProperties` or `additionalProperties` asks of the value under `key`.
-pub(super) fn shape_for_key<'s>(condition: &'s Condition, key: &str) -> Option<&'s Shape> {
-    match condition {
-        Condition::PatternKeys { pattern, value } if pattern.is_match(key) => Some(value),
-        Condition::OtherKeys {
-            names,
-            patterns,
-            value,
-        } => {
-            let is_named = names.iter().any(|name| name == key);
-            let is_other = !is_named && !patterns.iter().any(|pattern| pattern.is_match(key));
-            is_other.then_some(value)
+    /// What `patternProperties` or `additionalProperties` asks of the value under `key`.
+    pub(super) fn shape_for_key<'s>(
+        &self,
+        condition: &'s Condition,
+        key: &str,
+    ) -> Option<&'s Shape> {
+        match condition {
+            Condition::PatternKeys { pattern, value } if self.matches(pattern, key) => Some(value),
+            Condition::OtherKeys {
+                names,
+                patterns,
+                value,
+            } => {
+                let is_named = names.iter().any(|name| name == key);
+                let is_other =
+                    !is_named && !patterns.iter().any(|pattern| self.matches(pattern, key));
+                is_other.then_some(value)
+            }
+            _ => None,
         }
-        _ => None,
     }
-}
 
-/// Whether a keyword of `shape`, other than the `asking` one, has a schema for `key`.
-fn evaluates(shape: &Shape, key: &str, asking: &Condition) -> bool {
-    shape
-        .limits
-        .conditions
-        .iter()
-        .any(|condition| match condition {
-            Condition::UnevaluatedKeys(_) => !std::ptr::eq(condition, asking),
-            Condition::Properties(names) => names.iter().any(|name| name == key),
-            _ => shape_for_key(condition, key).is_some(),
-        })
+    /// Whether a keyword of `shape`, other than the `asking` one, has a schema for `key`.
+    fn evaluates(&self, shape: &Shape, key: &str, asking: &Condition) -> bool {
+        shape
+            .limits
+            .conditions
+            .iter()
+            .any(|condition| match condition {
+                Condition::UnevaluatedKeys(_) => !std::ptr::eq(condition, asking),
+                Condition::Properties(names) => names.iter().any(|name| name == key),
+                _ => self.shape_for_key(condition, key).is_some(),
+            })
+    }
 }

@@ -83,12 +83,16 @@ impl Signature {
             return Ok(values);
         }
 
+        let expected = if validator.has_guessed() {
+            "shorter text, as this takes too long to check against its pattern"
+        } else {
+            "fewer levels of nesting, as there are too many ways to read this"
+        };
         if !validator.is_exhausted()
             && let Some(lines) = refusal::write(self, &validator, arguments, weight)
         {
             return Err(refused(lines));
         }
-        let expected = "fewer levels of nesting, as there are too many ways to read this";
         Err(self.refuse_largest(arguments, expected))
     }
 
@@ -108,7 +112,7 @@ impl Signature {
         if self.backtracks {
             validator.spend_on_reading(root, arguments);
         }
-        if !validator.accepts(root, arguments) {
+        if !validator.accepts(root, arguments) || validator.has_guessed() {
             return None;
         }
         let values = self.read(validator, arguments).ok()?;

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::decode::{Path, Step};
 use crate::schema::{
-    IntegerType, Kind, Limits, Object, Schema, Shape, Tag, integer_of, is_same_value,
+    IntegerType, Kind, Limits, Object, Pattern, Schema, Shape, Tag, TooCostly, integer_of,
+    is_same_value,
 };
 use crate::text::{JsonObject, likely_meant};
 
@@ -27,6 +28,8 @@ pub(super) struct Validator<'a> {
     pub(super) schema: &'a Schema,
     budget: usize,
     steps_left: Cell<usize>,
+    /// Whether a pattern ran out of its own steps, and was taken not to match.
+    has_guessed: Cell<bool>,
 }
 
 /// About how many values there are, or could be inside the strings. None if they nest deeper
@@ -49,18 +52,22 @@ impl<'a> Validator<'a> {
             schema,
             budget,
             steps_left: Cell::new(budget),
+            has_guessed: Cell::new(false),
         }
     }
 
     /// Whether `shape` takes `value`, for a value that is validated only once.
     pub(super) fn fits(schema: &Schema, shape: &Shape, value: &Value) -> bool {
-        let weight = weigh(value, MAX_DEPTH);
-        weight.is_some_and(|weight| Validator::new(schema, weight).accepts(shape, value))
+        weigh(value, MAX_DEPTH).is_some_and(|weight| {
+            let validator = Validator::new(schema, weight);
+            validator.accepts(shape, value) && !validator.has_guessed()
+        })
     }
 
     /// For another pass over the same arguments.
     pub(super) fn refill(&self) {
         self.steps_left.set(self.budget);
+        self.has_guessed.set(false);
     }
 
     /// False once the budget is gone, and then nothing is accepted any more.
@@ -72,6 +79,19 @@ impl<'a> Validator<'a> {
 
     pub(super) fn is_exhausted(&self) -> bool {
         self.steps_left.get() == 0
+    }
+
+    /// Whether this pass met a text that a pattern could not decide. It then proves nothing valid,
+    /// since under `not` or `patternProperties` a miss lets a value in.
+    pub(super) fn has_guessed(&self) -> bool {
+        self.has_guessed.get()
+    }
+
+    pub(super) fn matches(&self, pattern: &Pattern, text: &str) -> bool {
+        pattern.try_match(text).unwrap_or_else(|TooCostly| {
+            self.has_guessed.set(true);
+            false
+        })
     }
 
     pub(super) fn accepts(&self, shape: &Shape, value: &Value) -> bool {
@@ -114,7 +134,7 @@ impl<'a> Validator<'a> {
             self.spend(text.len() / 32);
         }
         let mut conditions = limits.conditions.iter();
-        limits.admit(value)
+        limits.admit_with(value, &|pattern, text| self.matches(pattern, text))
             && conditions.all(|condition| self.holds(condition, shape, value))
             // Without steps every subschema refuses, and a `not` would take that for a pass.
             && !self.is_exhausted()

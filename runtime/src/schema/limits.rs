@@ -106,9 +106,14 @@ impl Limits {
 
     /// Whether `value` is within the limits that apply to its JSON type, `conditions` apart.
     pub(crate) fn admit(&self, value: &Value) -> bool {
+        self.admit_with(value, &Pattern::is_match)
+    }
+
+    /// As [`Self::admit`], with `matches` to say whether a text matches the pattern.
+    pub(crate) fn admit_with(&self, value: &Value, matches: &Matcher<'_>) -> bool {
         match value {
             Value::Number(number) => self.admit_number(number),
-            Value::String(text) => self.admit_text(text),
+            Value::String(text) => self.admit_text(text, matches),
             Value::Array(items) => {
                 self.admit_length(items.len()) && !(self.unique && has_duplicates(items))
             }
@@ -127,15 +132,17 @@ impl Limits {
             && self.multiple_of.as_ref().is_none_or(is_on_step)
     }
 
-    pub(crate) fn admit_text(&self, text: &str) -> bool {
+    fn admit_text(&self, text: &str, matches: &Matcher<'_>) -> bool {
         let has_length = self.min_len.or(self.max_len).is_some();
         let format = self.format.as_deref().and_then(formats::find);
         let pattern = self.pattern.as_ref();
         (!has_length || self.admit_length(text.chars().count()))
             && format.is_none_or(|format| (format.admits)(text))
-            && pattern.is_none_or(|pattern| pattern.is_match(text))
+            && pattern.is_none_or(|pattern| matches(pattern, text))
     }
 }
+
+type Matcher<'a> = dyn Fn(&Pattern, &str) -> bool + 'a;
 
 /// The values of any type that are within the limits.
 impl From<Limits> for Shape {

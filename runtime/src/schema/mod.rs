@@ -25,6 +25,7 @@ pub(crate) use self::limits::Limits;
 pub(crate) use self::numbers::{
     Bound, EXACT_FLOATS_END, IntegerType, compare_numbers, integer_of, is_same_value,
 };
+pub(crate) use self::pattern::{Pattern, TooCostly};
 
 /// A shape, and the recursive types that it refers to.
 #[derive(Clone, Default)]

@@ -7,7 +7,6 @@ mod unions;
 use serde_json::Value;
 
 pub(super) use self::disclosure::Disclosure;
-use super::conditions::shape_for_key;
 use super::fault::{self, Fault};
 use super::scalars::may_be_rounded;
 use super::signature::Signature;
@@ -24,6 +23,8 @@ const MAX_KEYS_TO_TRY: usize = 32;
 
 const ROUNDED: &str = " A number this long may have been rounded on its way: copy its digits from \
                        where you found them, and put them in quotes.";
+
+const TOO_COSTLY: &str = " This text takes too long to check against the pattern: make it shorter.";
 
 /// The first [`MAX_FAULTS`] faults, and some more if there are more.
 pub(super) fn faults(
@@ -141,7 +142,7 @@ impl<'a> Report<'a> {
         }
         if let Condition::PatternKeys { .. } | Condition::OtherKeys { .. } = broken {
             for (key, member) in entries {
-                if let Some(shape) = shape_for_key(broken, key) {
+                if let Some(shape) = validator.shape_for_key(broken, key) {
                     self.member(|| Step::Key(key.clone()), shape, member);
                 }
             }
@@ -175,13 +176,15 @@ impl<'a> Report<'a> {
         let expected = validator.schema.expected(shape, Some(value));
         let Proposal { example, note } = self.proposal(&path, shape, value);
         let wants_text = validator.is_for(shape, &"".into()) && !validator.is_for(shape, value);
-        let rounded = if wants_text && may_be_rounded(value) {
+        let cause = if wants_text && may_be_rounded(value) {
             ROUNDED
+        } else if is_too_costly(validator, shape, value) {
+            TOO_COSTLY
         } else {
             ""
         };
         let fault = Fault::invalid(path, got, "", &expected, example);
-        self.faults.push(fault.with_note(note).with_note(rounded));
+        self.faults.push(fault.with_note(note).with_note(cause));
     }
 
     /// Reports that the field `name` of the current object is missing.
@@ -282,4 +285,11 @@ fn has_valid_outline(list: &Shape, value: &Value) -> bool {
     let length = value.as_array().map_or(0, Vec::len);
     let has_room = length == 0 || list.item(length - 1).is_some();
     has_room && list.limits.admit(value)
+}
+
+/// Whether `value` is refused only because a pattern of `shape` could not decide on it.
+fn is_too_costly(validator: &Validator<'_>, shape: &Shape, value: &Value) -> bool {
+    let pattern = validator.schema.resolve(shape).limits.pattern.as_ref();
+    let asked = pattern.zip(value.as_str());
+    validator.has_guessed() && asked.is_some_and(|(pattern, text)| pattern.try_match(text).is_err())
 }

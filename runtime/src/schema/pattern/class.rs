@@ -15,38 +15,38 @@ impl Range {
             last: code,
         }
     }
-}
 
-const fn range(first: char, last: char) -> Range {
-    Range {
-        first: first as u32,
-        last: last as u32,
+    pub(super) const fn between(first: char, last: char) -> Self {
+        Self {
+            first: first as u32,
+            last: last as u32,
+        }
     }
 }
 
-pub(super) const DIGITS: &[Range] = &[range('0', '9')];
+pub(super) const DIGITS: &[Range] = &[Range::between('0', '9')];
 pub(super) const WORD: &[Range] = &[
-    range('A', 'Z'),
-    range('a', 'z'),
-    range('0', '9'),
-    range('_', '_'),
+    Range::between('A', 'Z'),
+    Range::between('a', 'z'),
+    Range::between('0', '9'),
+    Range::between('_', '_'),
 ];
 pub(super) const LINE_ENDS: &[Range] = &[
-    range('\n', '\n'),
-    range('\r', '\r'),
-    range('\u{2028}', '\u{2029}'),
+    Range::between('\n', '\n'),
+    Range::between('\r', '\r'),
+    Range::between('\u{2028}', '\u{2029}'),
 ];
 pub(super) const SPACES: &[Range] = &[
-    range('\t', '\r'),
-    range(' ', ' '),
-    range('\u{a0}', '\u{a0}'),
-    range('\u{1680}', '\u{1680}'),
-    range('\u{2000}', '\u{200a}'),
-    range('\u{2028}', '\u{2029}'),
-    range('\u{202f}', '\u{202f}'),
-    range('\u{205f}', '\u{205f}'),
-    range('\u{3000}', '\u{3000}'),
-    range('\u{feff}', '\u{feff}'),
+    Range::between('\t', '\r'),
+    Range::between(' ', ' '),
+    Range::between('\u{a0}', '\u{a0}'),
+    Range::between('\u{1680}', '\u{1680}'),
+    Range::between('\u{2000}', '\u{200a}'),
+    Range::between('\u{2028}', '\u{2029}'),
+    Range::between('\u{202f}', '\u{202f}'),
+    Range::between('\u{205f}', '\u{205f}'),
+    Range::between('\u{3000}', '\u{3000}'),
+    Range::between('\u{feff}', '\u{feff}'),
 ];
 
 pub(super) enum Class {
@@ -54,51 +54,38 @@ pub(super) enum Class {
     Among(Vec<Range>),
     /// The characters outside these ranges.
     Except(Vec<Range>),
-    /// A class that needs Unicode's tables: it has a `\p{..}`, or ignores case.
-    Unicode(Box<regress::Regex>),
+    /// The members of a class that has a `\p{..}`, or ignores case. There may be hundreds of ranges.
+    Unicode(Vec<Range>),
 }
 
 impl Class {
-    /// The class that `source`, a pattern for one character, matches in regress.
-    pub(super) fn unicode(source: &str) -> Option<Self> {
-        Some(Self::Unicode(Box::new(regress(source).ok()?)))
-    }
-
     pub(super) fn contains(&self, c: char) -> bool {
-        let code = u32::from(c);
-        let holds = |range: &Range| range.first <= code && code <= range.last;
         match self {
-            Self::Among(ranges) => ranges.iter().any(holds),
-            Self::Except(ranges) => !ranges.iter().any(holds),
-            Self::Unicode(regex) => regex.find(c.encode_utf8(&mut [0; 4])).is_some(),
+            Self::Among(ranges) | Self::Unicode(ranges) => is_among(ranges, c),
+            Self::Except(ranges) => !is_among(ranges, c),
         }
     }
 }
 
-pub(super) fn regress(source: &str) -> Result<regress::Regex, regress::Error> {
-    // Its optimizer recurses deeply, and slows the start more than it speeds a match.
-    let flags = regress::Flags {
-        unicode: true,
-        no_opt: true,
-        ..regress::Flags::default()
-    };
-    regress::Regex::with_flags(source, flags)
+pub(super) fn is_among(ranges: &[Range], c: char) -> bool {
+    let holds = |range: &Range| (range.first..=range.last).contains(&c.into());
+    ranges.iter().any(holds)
 }
 
 /// The code points outside `ranges`, in ascending order.
 pub(super) fn complement(ranges: &[Range]) -> Vec<Range> {
-    let end = u32::from(char::MAX) + 1;
     let mut gaps = Vec::new();
+    let mut ranges = ranges.to_vec();
+    ranges.sort_unstable_by_key(|range| range.first);
+    // One past the last code point, so that the last gap ends as the others do.
+    ranges.push(Range::of(u32::from(char::MAX) + 1));
     let mut first = 0;
-    while first < end {
-        let remaining = ranges.iter().filter(|range| range.last >= first);
-        let next = remaining.min_by_key(|range| range.first);
-        let gap_end = next.map_or(end, |range| range.first);
-        if gap_end > first {
-            let last = gap_end - 1;
+    for range in ranges {
+        if range.first > first {
+            let last = range.first - 1;
             gaps.push(Range { first, last });
         }
-        first = next.map_or(end, |range| range.last + 1);
+        first = first.max(range.last + 1);
     }
     gaps
 }

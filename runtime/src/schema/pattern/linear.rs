@@ -12,7 +12,7 @@
 use regex_lite::{Regex, RegexBuilder};
 
 use super::class::{Class, Range, complement};
-use super::syntax::{Assertion, Direction, Node};
+use super::syntax::{Assertion, Case, Direction, Node};
 
 /// regex-lite writes `x{2,5}` out as five copies of `x`. This limits the bytes of the result.
 const MAX_COMPILED_BYTES: usize = 32 << 20;
@@ -119,9 +119,9 @@ impl Writer<'_> {
             }
             Node::Assertion(Assertion::TextStart) => self.source += "^",
             Node::Assertion(Assertion::TextEnd) => self.source += "$",
-            Node::Assertion(Assertion::WordBoundary) => self.source += r"(?:\b)",
-            Node::Assertion(Assertion::NoWordBoundary) => self.source += r"(?:\B)",
-            Node::Assertion(Assertion::Modified) | Node::Lookaround(_) => self.stand_in("(?:)"),
+            Node::Assertion(Assertion::WordBoundary(Case::Sensitive)) => self.source += r"(?:\b)",
+            Node::Assertion(Assertion::NoWordBoundary(Case::Sensitive)) => self.source += r"(?:\B)",
+            Node::Assertion(_) | Node::Lookaround(_) => self.stand_in("(?:)"),
             Node::Backreference(_) => self.stand_in("(?s:.*)"),
         }
     }
@@ -160,8 +160,8 @@ impl Writer<'_> {
     }
 }
 
-/// Ranges that agree with the class on each character of the alphabet. Asking regress about all of
-/// Unicode would take a tenth of a second for each class.
+/// Ranges that agree with the class on each character of the alphabet. regex-lite copies a class for
+/// each round of a repetition, so with all its ranges `\p{L}{1,255}` would take over a megabyte.
 fn members(class: &Class, alphabet: &[char]) -> Vec<Range> {
     let mut ranges: Vec<Range> = Vec::new();
     let mut follows_member = false;

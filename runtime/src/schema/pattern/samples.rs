@@ -82,8 +82,8 @@ impl Writer<'_> {
                 self.captures[*index] = start..self.text.len();
             }
             Node::Repetition(repetition) => self.repetition(repetition),
-            Node::Backreference(target) => {
-                for group in self.tree.groups_of(target) {
+            Node::Backreference(reference) => {
+                for group in self.tree.groups_of(&reference.target) {
                     if self.text.len() < MAX_BYTES {
                         self.text.extend_from_within(self.captures[group].clone());
                     }
@@ -110,7 +110,6 @@ impl Writer<'_> {
     }
 
     fn character(&mut self, class: &Class) {
-        // Asking about a Unicode class is slow, so members are found only as they are needed.
         let members = PREFERRED.chars().filter(|c| class.contains(*c));
         let mut place = match self.style {
             Style::Plain => 0,

@@ -1,6 +1,7 @@
 use fastrand::Rng;
 
-use super::Pattern;
+use super::syntax::{Node, Tree};
+use super::{Pattern, TooCostly};
 
 /// The oracle, called as the macro calls it.
 fn regress(source: &str) -> Result<regress::Regex, regress::Error> {
@@ -26,6 +27,9 @@ fn a_pattern_means_what_ecmascript_means() {
         (r"(?<!\$)\b\d+", "a 12", "$12"),
         (r#"^(?<quote>["']).*\k<quote>$"#, "'a'", "'a\""),
         (r"^(?i:(é)\1)x$", "éÉx", "éÉX"),
+        // regress has these two wrong.
+        (r"^([ab]+?.\1)$", "aaa", "a"),
+        (r"^(?i:[^\W_])$", "k", "_"),
     ] {
         assert!(pattern(source).is_match(matching), "{source} {matching}");
         assert!(!pattern(source).is_match(other), "{source} {other}");
@@ -48,15 +52,41 @@ fn usual_patterns_take_linear_time() {
 }
 
 #[test]
-fn backtracking_sees_only_short_texts_that_nearly_match() {
-    assert!(!pattern(r"^(?:a+(?!b))+$").is_match(&("a".repeat(100) + "!")));
-    assert!(pattern(r"^(a)\1*$").is_match(&"a".repeat(4096)));
-    assert!(!pattern(r"^(a)\1*$").is_match(&"a".repeat(4097)));
+fn backtracking_takes_long_texts_and_gives_up_on_costly_ones() {
+    let long = "a".repeat(100_000);
+    assert_eq!(pattern(r"^(a)\1*$").try_match(&long), Ok(true));
+    assert_eq!(pattern(r"a(?!a)").try_match(&long), Ok(true));
+    assert_eq!(pattern(r"((a?)+\b)*?\1").try_match("ab"), Ok(true));
+
+    let nearly = "a".repeat(100) + "!";
+    assert_eq!(pattern(r"^(?:a+(?!b))+$").try_match(&nearly), Ok(false));
+    assert_eq!(pattern(r"^(a+)+\1$").try_match(&nearly), Err(TooCostly));
+}
+
+#[test]
+fn unicode_classes_have_the_members_that_regress_gives_them() {
+    let letters = "aAkK\u{212a}sſßẞıİiIςσΣǅǆᾳᾼµ1٣_ \u{2028}é中あー😀©𐐀𐐨\u{e000}";
+    let properties = "L Lu Letter digit Zl gc=N Any ASCII Assigned Alphabetic White_Space Emoji \
+                      Extended_Pictographic Ideographic ID_Start Script=Han sc=Grek scx=Hira";
+    let mut classes = vec![r"\w".to_owned(), r"\W".into(), "[^a-z]".into()];
+    classes.extend(letters.chars().map(String::from));
+    for name in properties.split_whitespace() {
+        classes.extend([format!(r"\p{{{name}}}"), format!(r"[^\p{{{name}}}]")]);
+    }
+    for class in classes {
+        for source in [format!("^{class}$"), format!("^(?i:{class})$")] {
+            let (ours, oracle) = (pattern(&source), regress(&source).unwrap());
+            for text in letters.chars().map(String::from) {
+                let expected = oracle.find(&text).is_some();
+                assert_eq!(ours.is_match(&text), expected, "{source} {text}");
+            }
+        }
+    }
 }
 
 #[test]
 fn what_cannot_be_run_is_an_error() {
-    let (long, wide) = ("a".repeat(20_000), "a|".repeat(1000));
+    let long = "a".repeat(20_000);
     let deep = "(".repeat(200) + &")".repeat(200);
     for (source, fault) in [
         ("(a", "is no regular expression"),
@@ -64,9 +94,9 @@ fn what_cannot_be_run_is_an_error() {
         ("(?P<name>a)", "is no regular expression"),
         ("((a{1000}){1000}){1000}", "repeats too much"),
         ("(){99999999999999999999}", "repeats too much"),
-        (r"((a?)+\b)*?\1", "might never end"),
+        (r"\p{Han}", "no Unicode property"),
+        (r"(a)\2", "names no group"),
         (&long, "is longer than"),
-        (&wide, "more than 1000 alternatives"),
         (&deep, "too deeply nested"),
     ] {
         assert!(Pattern::new(source).unwrap_err().contains(fault), "{fault}");
@@ -75,8 +105,10 @@ fn what_cannot_be_run_is_an_error() {
 
 #[test]
 fn the_largest_patterns_fit_on_the_stack() {
-    let deep = "(?:".repeat(49) + "a" + &")+".repeat(49);
-    for source in ["a|".repeat(999), deep, "^.{0,65535}$".into()] {
+    let deep = "(b|".repeat(100) + "a" + &")+".repeat(100);
+    let deep_lookaround = "(?=".repeat(100) + "a" + &")".repeat(100);
+    let wide = "b|".repeat(8000) + r"(a)\1?";
+    for source in [deep, deep_lookaround, wide, "^.{0,65535}$".into()] {
         assert!(pattern(&source).is_match("a"));
     }
 }
@@ -170,6 +202,21 @@ fn any_text(rng: &mut Rng) -> String {
     (0..length).map(letter).collect()
 }
 
+/// Whether a backreference stands inside the group that it means. regress then uses what the group
+/// captured on a path that it has since left.
+fn refers_to_an_open_group(tree: &Tree, node: &Node, open: &[usize]) -> bool {
+    match node {
+        Node::Backreference(reference) => {
+            let mut meant = tree.groups_of(&reference.target);
+            meant.any(|group| open.contains(&group))
+        }
+        Node::Group { index, body } => {
+            refers_to_an_open_group(tree, body, &[open, &[*index]].concat())
+        }
+        _ => (node.children().iter()).any(|child| refers_to_an_open_group(tree, child, open)),
+    }
+}
+
 #[test]
 fn generated_patterns_match_what_regress_matches() {
     let mut rng = Rng::with_seed(11);
@@ -183,10 +230,10 @@ fn generated_patterns_match_what_regress_matches() {
             assert!(Pattern::new(&source).is_err(), "{source}");
             continue;
         };
-        let pattern = match Pattern::new(&source) {
-            Err(fault) if fault.contains("might never end") => continue,
-            compiled => compiled.unwrap(),
-        };
+        let pattern = pattern(&source);
+        if refers_to_an_open_group(&pattern.0.tree, &pattern.0.tree.root, &[]) {
+            continue;
+        }
         let portable = pattern.portable().map(|form| regress(&form).unwrap());
         rewritten += usize::from(portable.is_some());
         let mut texts = pattern.samples(0, rng.usize(..1000));
@@ -194,7 +241,7 @@ fn generated_patterns_match_what_regress_matches() {
         texts.extend((0..12).map(|_| any_text(&mut rng)));
         for text in texts {
             let expected = oracle.find(&text).is_some();
-            assert_eq!(pattern.is_match(&text), expected, "{source} {text:?}");
+            assert_eq!(pattern.try_match(&text), Ok(expected), "{source} {text:?}");
             if let Some(portable) = &portable {
                 assert_eq!(
                     portable.find(&text).is_some(),
@@ -210,17 +257,14 @@ fn generated_patterns_match_what_regress_matches() {
 }
 
 #[test]
-fn whatever_regress_takes_can_be_read() {
+fn a_pattern_is_what_regress_takes_for_one() {
     let mut rng = Rng::with_seed(12);
     let pieces = r"a 1 , - ^ $ | ( ) (? (?< > : = ! i [ ] { } * ? \ \ \u \x \c \k< \p{L} 0061 00 é";
     for _ in 0..30_000 {
         let length = rng.usize(1..8);
         let source: String = (0..length).map(|_| any_of(&mut rng, pieces)).collect();
         let (ours, oracle) = (Pattern::new(&source), regress(&source));
-        let is_endless = ours
-            .as_ref()
-            .is_err_and(|fault| fault.contains("never end"));
-        assert_eq!(ours.is_ok() || is_endless, oracle.is_ok(), "{source}");
+        assert_eq!(ours.is_ok(), oracle.is_ok(), "{source}");
         if let (Ok(ours), Ok(oracle)) = (ours, oracle) {
             let text = any_text(&mut rng);
             assert_eq!(

@@ -158,8 +158,9 @@ impl Builder<'_> {
         if let Some(pattern) = &limits.pattern {
             candidates.extend(pattern.samples(min, self.seed));
         }
-        let fitting = candidates.into_iter().find(|text| limits.admit_text(text));
-        fitting.unwrap_or(sized).into()
+        let mut candidates = candidates.into_iter().map(Value::from);
+        let fitting = candidates.find(|text| limits.admit(text));
+        fitting.unwrap_or_else(|| sized.into())
     }
 
     /// One member shows a collection's form. In a recursive type it would only show more nesting.

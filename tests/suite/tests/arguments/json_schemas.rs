@@ -55,6 +55,28 @@ async fn a_condition_on_the_root_never_repeats_a_secret() {
     );
 }
 
+#[tokio::test]
+async fn a_text_that_a_pattern_cannot_decide_is_refused_wherever_the_pattern_stands() {
+    let pattern = r"^(a+)+\1$";
+    let registry = registry(echo(json!({"properties": {
+        "code": {"description": "A code.", "type": "string", "pattern": pattern, "examples": ["aa"]},
+        "other": {"description": "No code.", "type": "string", "not": {"pattern": pattern}},
+        "sizes": {"description": "By code.", "patternProperties": {pattern: {"type": "integer"}}, "additionalProperties": true},
+    }})));
+    let costly = "a".repeat(60) + "!";
+    for arguments in [
+        json!({"code": costly}),
+        json!({"other": costly}),
+        json!({"sizes": {costly: "no number"}}),
+    ] {
+        let refusal = answer(&registry, "echo", arguments).await;
+        assert!(refusal.contains("takes too long to check"), "{refusal}");
+    }
+    let cheap = json!({"code": "aaa", "other": "aa!"});
+    let echoed = answer(&registry, "echo", cheap.clone()).await;
+    assert_eq!(echoed, cheap.to_string());
+}
+
 #[test]
 fn a_schema_that_breaks_a_rule_fails_the_catalog() {
     for (schema, words) in [
