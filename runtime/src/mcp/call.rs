@@ -21,12 +21,13 @@ impl Server {
         let is_new = is_without_handshake(&request);
         let caller = self.caller(&request);
         let request = Request::new(request);
-        let catalog = self.0.registry.current_catalog();
-        let tool = catalog.find(&caller, &params.name).ok();
+        // Nothing before the registry's refusal may tell a hidden tool from an unknown one.
+        let catalog = self.0.registry.visible_to(&caller);
+        let tool = catalog.get(&params.name);
         let arguments = Value::Object(params.arguments.unwrap_or_default());
 
         let mut rounds = None;
-        if is_new && self.0.registry.may_ask(&params.name) {
+        if is_new && tool.is_some() && self.0.registry.may_ask(&params.name) {
             let codec = state::codec().map_err(|fault| ErrorData::internal_error(fault, None))?;
             rounds = Some(Rounds::new(
                 codec,

@@ -35,6 +35,23 @@ async fn old_and_new_clients_call_without_a_session_and_without_scopes() {
     assert!(discovered.contains(r#""cacheScope":"private""#));
 }
 
+mod guarded {
+    suite::tools_for_tests! {
+        #[tool(scopes = ["admin"], confirm = "Really?")]
+        async fn erase() {}
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_state_does_not_tell_a_hidden_tool_from_an_unknown_one() {
+    let registry = toolspec::Registry::builder(toolspec::tools!(self::guarded));
+    let service = Http::new().service(registry.build().unwrap()).unwrap();
+    let url = serve(Router::new().fallback_service(service)).await;
+    let params = json!({"name": "erase", "requestState": "damaged"});
+    let answer = body(post(&url, NEW, "tools/call", params)).await;
+    assert!(answer.contains("Unknown tool"), "{answer}");
+}
+
 #[tokio::test]
 async fn a_client_that_expects_no_stream_gets_json() {
     let (_server, url) = listening("serve --http", &[]).await;
