@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 use schemars::{Schema, SchemaGenerator};
-use tokio::task::AbortHandle;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{Arguments, Handler};
 use crate::call::{IntoOutput, Output, ToolError};
@@ -39,8 +39,9 @@ fn run(work: Work<Result<Output, ToolError>>) -> BoxFuture<'static, Result<Outpu
     Box::pin(async move {
         let span = tracing::Span::current();
         let task = tokio::task::spawn_blocking(move || span.in_scope(work));
-        let _unqueue = AbortOnDrop(task.abort_handle());
-        match task.await {
+        // Work that still waits for a thread does not start after its call was given up. Work that
+        // has started runs to its end.
+        match AbortOnDropHandle::new(task).await {
             Ok(result) => result,
             Err(failure) => match failure.try_into_panic() {
                 Ok(panic) => std::panic::resume_unwind(panic),
@@ -48,16 +49,6 @@ fn run(work: Work<Result<Output, ToolError>>) -> BoxFuture<'static, Result<Outpu
             },
         }
     })
-}
-
-/// Keeps work that still waits for a thread from starting after its call was given up. Work that
-/// has started runs to its end.
-struct AbortOnDrop(AbortHandle);
-
-impl Drop for AbortOnDrop {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
 }
 
 #[cfg(test)]
