@@ -17,6 +17,10 @@ static IS_OWNED: AtomicBool = AtomicBool::new(false);
 #[allow(dead_code, reason = "a build may have no server")]
 pub(crate) fn own_process() {
     IS_OWNED.store(true, Ordering::Relaxed);
+    // Started from there, the log's writer delays neither the handshake nor the first call.
+    if let Ok(sidecar) = super::sidecar::runtime() {
+        sidecar.spawn(async { stderr::start_writer() }.boxed());
+    }
     #[cfg(unix)]
     if let Err(error) = super::relay::start() {
         tracing::warn!("a tool that prints may hang if stderr is not read: {error}");

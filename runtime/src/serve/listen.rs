@@ -57,7 +57,7 @@ pub(crate) async fn serve_handler(
     on_stop: impl FnOnce(),
     pending_work: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let _watchdog = Watchdog::start();
+    let _watchdog = Watchdog::start()?;
     let mut signals = Signals::listen()?;
     #[cfg(unix)]
     if super::exit::is_process_owned() {

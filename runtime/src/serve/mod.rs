@@ -12,6 +12,7 @@ pub(crate) mod listen;
 mod port;
 #[cfg(unix)]
 mod relay;
+mod sidecar;
 #[cfg(any(feature = "mcp", feature = "webhook"))]
 pub(crate) mod signals;
 pub(crate) mod stderr;

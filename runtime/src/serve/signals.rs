@@ -6,12 +6,13 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
 #[cfg(windows)]
 use tokio::signal::windows::{CtrlBreak, CtrlC, ctrl_break, ctrl_c};
 
-use super::exit;
+use super::{exit, sidecar};
 
 /// How long calls in flight get to finish when a server is told to stop.
 pub(crate) const DRAIN_TIME: Duration = Duration::from_secs(30);
@@ -81,27 +82,18 @@ impl Signals {
     }
 }
 
-/// Listening takes a signal's default action away for good. So one thread, with a runtime that no
-/// tool can block, makes sure that signals can still end the process.
+/// Listening takes a signal's default action away for good. So the sidecar, which no tool can
+/// block, makes sure that signals can still end the process.
 fn start_backstop() -> io::Result<()> {
     static IS_STARTED: AtomicBool = AtomicBool::new(false);
     if IS_STARTED.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    let registered = {
-        let _entered = runtime.enter();
-        Signals::register()
-    };
-    // The runtime moves even after an error, because async code may not drop it.
-    std::thread::spawn(move || {
-        if let Ok(signals) = registered {
-            let reason = runtime.block_on(reason_to_exit(signals).boxed());
-            exit::now(1, reason);
-        }
-    });
+    let runtime = sidecar::runtime()?;
+    let _entered = runtime.enter();
+    let signals = Signals::register()?;
+    let backstop: BoxFuture<()> = Box::pin(async { exit::now(1, reason_to_exit(signals).await) });
+    runtime.spawn(backstop);
     Ok(())
 }
 

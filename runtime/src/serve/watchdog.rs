@@ -3,33 +3,35 @@
 //! If the tokio worker that was watching sockets and timers runs into blocking code, the others
 //! sleep on, and the whole server stalls. Waking any of them makes it take over.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::io;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tokio::runtime::Handle;
+use tokio_util::task::AbortOnDropHandle;
 
-use super::{exit, stderr};
+use super::sidecar;
 
 const LONGEST_STALL: Duration = Duration::from_millis(100);
 
 /// Runs until it is dropped.
 pub(crate) struct Watchdog {
-    _running: mpsc::Sender<()>,
+    _waking: AbortOnDropHandle<()>,
 }
 
 impl Watchdog {
-    pub(crate) fn start() -> Self {
-        let runtime = tokio::runtime::Handle::current();
-        let (_running, dropped) = mpsc::channel();
-        std::thread::spawn(move || {
-            // From this thread, the log's writer delays neither the handshake nor the first call.
-            if exit::is_process_owned() {
-                stderr::start_writer();
+    /// Watches the current runtime.
+    pub(crate) fn start() -> io::Result<Self> {
+        let watched = Handle::current();
+        let waking = async move {
+            loop {
+                tokio::time::sleep(LONGEST_STALL).await;
+                watched.spawn(async {}.boxed());
             }
-            while dropped.recv_timeout(LONGEST_STALL) == Err(RecvTimeoutError::Timeout) {
-                runtime.spawn(async {}.boxed());
-            }
-        });
-        Self { _running }
+        };
+        let waking = sidecar::runtime()?.spawn(waking.boxed());
+        Ok(Self {
+            _waking: AbortOnDropHandle::new(waking),
+        })
     }
 }

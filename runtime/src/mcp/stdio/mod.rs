@@ -78,7 +78,7 @@ impl Stdio {
     /// # Errors
     /// If the handshake fails, or `TimedOut` if calls had to be stopped.
     pub async fn serve<H: ServerHandler>(self, handler: H) -> io::Result<()> {
-        let _watchdog = Watchdog::start();
+        let _watchdog = Watchdog::start()?;
         let stop_service = CancellationToken::new();
         let (send_remains, remains) = oneshot::channel();
         let transport = LineTransport::new(self, stop_service.clone(), send_remains);
@@ -101,12 +101,13 @@ impl Stdio {
         // A client asks for the list next, so the schemas are written during the handshake. This
         // starts from the far end, so that the two share the work if they meet.
         let catalog = registry.current_catalog();
-        std::thread::spawn(move || {
+        let writing: BoxFuture<'static, ()> = Box::pin(async move {
             for tool in catalog.tools().iter().rev() {
                 tool.input_schema();
                 tool.output_schema();
             }
         });
+        tokio::spawn(writing);
         let server = Server::new(registry).with_local_caller(caller);
         server.connect().await?;
         Ok(server)
