@@ -87,10 +87,11 @@ impl<'a> Entries<'a> {
         };
         self.key = key;
         self.value = Reader::of(value);
-        // A map keeps one of two keys that parse to the same thing. Text keys stay apart.
+        // A map keeps one of two keys that parse to the same thing. Text keys stay apart. Inside a
+        // tagged or untagged enum, serde buffers the keys, and their type is not known.
         if let Some(identifier) = usual_spelling(key)
             && !key_type.starts_with("alloc::")
-            && !key_type.starts_with("serde")
+            && !key_type.starts_with("serde_json")
             && !self.identifiers.get_or_insert_default().insert(identifier)
         {
             let error: ReadError = de::Error::custom("another key means the same");

@@ -73,6 +73,14 @@ struct Paging {
     offset: Option<u32>,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "read through `Debug`")]
+enum Hits {
+    Total(u8),
+    ByAddress(BTreeMap<Ipv6Addr, u8>),
+}
+
 suite::tools_for_tests! {
     async fn dial(/** Whom. */ address: Address) -> String {
         json!(address).to_string()
@@ -80,6 +88,10 @@ suite::tools_for_tests! {
 
     async fn count(/** Hits. */ hits: BTreeMap<Ipv6Addr, u8>, /** Notes. */ notes: Option<BTreeMap<String, u8>>) -> String {
         format!("{} {}", hits.len(), notes.unwrap_or_default().len())
+    }
+
+    async fn tally(/** Hits. */ hits: Hits) -> String {
+        format!("{hits:?}")
     }
 
     async fn remove(/** Which. */ id: Option<u32>, /** Only pretend. */ dry_run: Option<bool>, /** Which, as text. */ key: Option<String>) -> String {
@@ -112,6 +124,8 @@ async fn two_spellings_of_one_key_are_refused_unless_keys_are_text() {
         answer(&registry, "count", json!({"hits": {}, "notes": twice})).await,
         "0 2"
     );
+    let refusal = answer(&registry, "tally", json!({"hits": twice})).await;
+    assert!(refusal.contains("another key means the same"), "{refusal}");
 }
 
 #[tokio::test]
