@@ -52,7 +52,7 @@ pub(super) fn rewrite(api: Api, tool: &Tool, budget: &mut Budget) -> Result<Valu
     }
     // OpenAI has the model write null for "left out", so null must mean just that.
     if api.is_openai()
-        && let Some(field) = exact.root.fields().find(|field| null_differs(field))
+        && let Some(field) = exact.root.fields().find(|field| null_differs(tool, field))
     {
         let name = &field.name;
         return Err(format!(
@@ -73,13 +73,18 @@ pub(super) fn rewrite(api: Api, tool: &Tool, budget: &mut Budget) -> Result<Valu
 }
 
 /// Whether null, anywhere in the field, means something else than leaving a value out.
-fn null_differs(field: &Field) -> bool {
+fn null_differs(tool: &Tool, field: &Field) -> bool {
     let overrides_default =
         |inner: &Field| inner.shape.takes_null() && inner.shape.default.is_some();
+    // A closure that takes the JSON gets such a null as it is, and may read it as "clear".
+    let reaches_a_closure = |it: &Field| {
+        let is_plainly_optional = !it.required && it.shape.default.is_none();
+        !tool.signature().is_typed() && is_plainly_optional && it.shape.takes_null()
+    };
+    let differs = |inner: &Field| overrides_default(inner) || reaches_a_closure(inner);
     field.shape.null == Null::Meaningful
-        || field
-            .shape
-            .any(&mut |shape| shape.fields().any(overrides_default))
+        || reaches_a_closure(field)
+        || field.shape.any(&mut |shape| shape.fields().any(differs))
 }
 
 /// Rewrites one schema, and counts what the API limits.

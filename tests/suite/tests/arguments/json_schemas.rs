@@ -78,6 +78,19 @@ async fn a_text_that_a_pattern_cannot_decide_is_refused_wherever_the_pattern_sta
 }
 
 #[test]
+fn a_null_that_the_closure_can_see_rules_out_openais_strict_mode() {
+    let nullable = json!({"description": "Null clears it.", "type": ["string", "null"]});
+    let nested = json!({"description": "A patch.", "properties": {"note": nullable}});
+    let defaulted = json!({"description": "A note.", "type": ["string", "null"], "default": "-"});
+    let plain = json!({"description": "A note.", "type": "string"});
+    for (field, fallbacks) in [(nullable, 1), (nested, 1), (defaulted, 0), (plain, 0)] {
+        let catalog = catalog(echo(json!({"properties": {"note": field}})));
+        let strict = toolspec::providers::Api::OpenAiChat.strict_definitions(&catalog);
+        assert_eq!(strict.fallbacks.len(), fallbacks, "{field}");
+    }
+}
+
+#[test]
 fn a_schema_that_breaks_a_rule_fails_the_catalog() {
     for (schema, words) in [
         (json!({"type": "array"}), "has to describe an object"),
