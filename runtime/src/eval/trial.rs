@@ -5,13 +5,13 @@ use serde_json::Value;
 use super::compare::differences;
 use super::conversation::Conversation;
 use super::{Case, Error, Eval, Mode, Sender, Trial, Verdict};
+use crate::arguments::unwrap_arguments;
 use crate::call::{Caller, ToolError};
 use crate::catalog::Tool;
+use crate::on_demand::{CALL_TOOL, gather_arguments};
 use crate::providers::{ResponseKind, turn};
 use crate::registry::Registry;
 
-/// The one of the three on-demand tools that reaches the others.
-const CALL_TOOL: &str = "call_tool";
 /// How many responses a model gets, on demand, to search and read before it must call.
 const MAX_TURNS: usize = 8;
 
@@ -245,7 +245,9 @@ fn unwrap_picks(front: &Registry, wrapped: Vec<Pick>) -> Ending {
     let call_tool = front.catalog().get(CALL_TOOL);
     let call_tool = call_tool.expect("on demand, there is a `call_tool`");
     let mut picks = Vec::new();
-    for pick in wrapped {
+    for mut pick in wrapped {
+        unwrap_arguments(&mut pick.arguments);
+        gather_arguments(&mut pick.arguments);
         match front.resolve(call_tool, pick.arguments) {
             Ok(inner) => picks.push(Pick {
                 name: inner["name"].as_str().unwrap_or_default().into(),

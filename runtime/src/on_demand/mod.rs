@@ -3,20 +3,25 @@
 mod embeddings;
 #[cfg(feature = "embeddings")]
 mod endpoint;
+mod envelope;
 mod keywords;
 mod search;
 mod synonyms;
 
 use serde_json::json;
+use tower::util::MapRequestLayer;
 
 pub use self::embeddings::Embeddings;
+pub(crate) use self::envelope::gather_arguments;
 use self::search::Search;
 use crate::call::{Call, CallContext, ErrorKind, Output, State, ToolError};
 use crate::catalog::{Catalog, Tool};
-use crate::registry::{Front, Registry};
+use crate::registry::{Front, Registry, ToolCall};
 use crate::text::{JsonObject, cut, nearest, one_line};
 use toolspec_macros::tool;
 
+/// The one of the three tools that reaches the others.
+pub(crate) const CALL_TOOL: &str = "call_tool";
 const INTRODUCTION: &str = "Most tools are not listed. Find one with `search_tools`, read it with `describe_tool`, then run it with \
                             `call_tool`. Search before you tell the user that something cannot be done.";
 const NO_MATCH: &str =
@@ -70,6 +75,12 @@ impl Registry {
             introduction: INTRODUCTION,
         };
         let builder = Self::builder(selection).in_front_of(front).state(hidden);
+        let builder = builder.layer(MapRequestLayer::new(|mut call: ToolCall| {
+            if call.tool().name() == CALL_TOOL {
+                gather_arguments(call.arguments_mut());
+            }
+            call
+        }));
         builder.build().expect("the three tools are valid")
     }
 }

@@ -65,6 +65,16 @@ async fn search_reads_english_and_chinese_but_never_not_for() {
 }
 
 #[tokio::test]
+async fn arguments_on_the_wrong_level_are_never_to_be_omitted() {
+    let registry = on_demand();
+    let beside = json!({"name": "bill", "cents": 5});
+    assert_eq!(answer(&registry, "call_tool", beside).await, "5");
+    let misnamed = json!({"name": "bill", "args": {"cents": 5}});
+    let refusal = answer(&registry, "call_tool", misnamed).await;
+    assert!(refusal.ends_with("Example: cents=5"), "{refusal}");
+}
+
+#[tokio::test]
 async fn calls_go_through_the_same_pipeline() {
     let registry = on_demand();
     assert!(
