@@ -12,7 +12,7 @@ use super::scalars::may_be_rounded;
 use super::signature::Signature;
 use super::validator::Validator;
 use crate::call::wording::ASK_THE_USER;
-use crate::decode::{Path, Step};
+use crate::decode::{Path, Step, embedded};
 use crate::schema::{Condition, Kind, Shape};
 use crate::text::JsonObject;
 
@@ -24,6 +24,8 @@ const MAX_KEYS_TO_TRY: usize = 32;
 const ROUNDED: &str = " A number this long may have been rounded on its way: copy its digits from \
                        where you found them, and put them in quotes.";
 
+const BROKEN_JSON: &str =
+    " Your text is broken JSON: mend it, and send all of it in place of the example's value.";
 const TOO_COSTLY: &str = " This text takes too long to check against the pattern: make it shorter.";
 
 /// The first [`MAX_FAULTS`] faults, and some more if there are more.
@@ -178,6 +180,8 @@ impl<'a> Report<'a> {
         let wants_text = validator.is_for(shape, &"".into()) && !validator.is_for(shape, value);
         let cause = if wants_text && may_be_rounded(value) {
             ROUNDED
+        } else if is_broken_json(validator, shape, value) {
+            BROKEN_JSON
         } else if is_too_costly(validator, shape, value) {
             TOO_COSTLY
         } else {
@@ -292,4 +296,13 @@ fn is_too_costly(validator: &Validator<'_>, shape: &Shape, value: &Value) -> boo
     let pattern = validator.schema.resolve(shape).limits.pattern.as_ref();
     let asked = pattern.zip(value.as_str());
     validator.has_guessed() && asked.is_some_and(|(pattern, text)| pattern.try_match(text).is_err())
+}
+
+/// Whether `value` is a text that starts as the object which `shape` wants, and is none.
+fn is_broken_json(validator: &Validator<'_>, shape: &Shape, value: &Value) -> bool {
+    let text = value.as_str().unwrap_or_default();
+    text.trim_start().starts_with('{')
+        && validator.is_for(shape, &JsonObject::new().into())
+        && !validator.is_for(shape, value)
+        && embedded(text).is_none()
 }

@@ -109,6 +109,7 @@ async fn calls_go_through_the_same_pipeline() {
         broken.starts_with("Invalid arguments") && !broken.contains("hunter2"),
         "{broken}"
     );
+    assert!(broken.contains("broken JSON"), "{broken}");
     let read_only: Vec<_> = registry
         .catalog()
         .tools()
