@@ -106,6 +106,13 @@ impl Signature {
         Ok(())
     }
 
+    /// Repairs what can be repaired, and leaves the verdict to [`Self::bind`].
+    pub(crate) fn repair(&self, arguments: &mut Value) {
+        if let Some(weight) = weigh(arguments, MAX_DEPTH) {
+            Validator::new(&self.schema, weight).repair(&self.schema.root, arguments, MAX_DEPTH);
+        }
+    }
+
     /// The values, if the schema and the types both take `arguments` just as they are.
     fn values_of(&self, validator: &Validator<'_>, arguments: &Value) -> Option<Vec<Erased>> {
         let root = &self.schema.root;

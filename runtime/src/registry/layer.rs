@@ -26,6 +26,7 @@ pub(super) type Wrap = Box<dyn FnOnce(CallService) -> CallService + Send>;
 ///
 /// /// What a `MapRequestLayer` would run.
 /// fn cap_the_limit(mut call: ToolCall) -> ToolCall {
+///     call.repair_arguments();
 ///     if call.arguments()["limit"].as_u64() > Some(100) {
 ///         call.arguments_mut()["limit"] = json!(100);
 ///     }
@@ -33,7 +34,7 @@ pub(super) type Wrap = Box<dyn FnOnce(CallService) -> CallService + Send>;
 /// }
 ///
 /// let tool = Catalog::new(tools!())?.tools()[0].clone();
-/// let call = ToolCall::new(tool, json!({"limit": 500}), CallContext::default());
+/// let call = ToolCall::new(tool, json!({"limit": "500"}), CallContext::default());
 /// assert_eq!(cap_the_limit(call).arguments()["limit"], 100);
 /// # Ok::<(), toolspec::BuildError>(())
 /// ```
@@ -65,7 +66,8 @@ impl ToolCall {
     }
 
     /// The arguments as sent: not yet checked, and with their secrets. Text that is no JSON is a
-    /// string here, and is refused further in.
+    /// string here, and is refused further in. To decide by a value, first
+    /// [repair them](Self::repair_arguments).
     pub fn arguments(&self) -> &Value {
         &self.arguments
     }
@@ -73,6 +75,13 @@ impl ToolCall {
     /// The arguments, to change them. What the layer leaves is checked as if it had been sent.
     pub fn arguments_mut(&mut self) -> &mut Value {
         &mut self.arguments
+    }
+
+    /// Gives the arguments the form in which the tool would get them: `"500"` and `500.0` become
+    /// `500`, and an alias becomes the argument's name. Defaults are not filled in. What cannot be
+    /// repaired stays, and is refused further in.
+    pub fn repair_arguments(&mut self) {
+        self.tool.signature().repair(&mut self.arguments);
     }
 
     /// Adds a value that the tool can take as an [`Extension`](crate::Extension).

@@ -17,7 +17,7 @@ use tower::util::MapRequestLayer;
 type Alarm = mpsc::UnboundedSender<()>;
 
 suite::tools_for_tests! {
-    async fn page(/** Rows. */ limit: u32, tenant: Extension<&'static str>) -> String {
+    async fn page(/** Rows. */ #[arg(alias = "rows")] limit: u32, tenant: Extension<&'static str>) -> String {
         format!("{limit} {}", tenant.0)
     }
 
@@ -54,6 +54,20 @@ async fn a_layer_changes_arguments_and_extensions() {
         answer(&registry, "page", json!({"limit": 500})).await,
         "5 north"
     );
+}
+
+#[test]
+fn a_layer_can_read_a_value_as_the_tool_would() {
+    let tool = suite::catalog(tools!(self)).get("page").unwrap().clone();
+    for sent in [
+        json!({"limit": "500"}),
+        json!({"limit": 500.0}),
+        json!({"rows": 500}),
+    ] {
+        let mut call = ToolCall::new(tool.clone(), sent, CallContext::default());
+        call.repair_arguments();
+        assert_eq!(call.arguments(), &json!({"limit": 500}));
+    }
 }
 
 #[tokio::test]
