@@ -38,6 +38,9 @@ pub(super) fn prepare(
     mut parts: Parts,
     body: Bytes,
 ) -> Result<Request<Full<Bytes>>, InvalidParams> {
+    // This service has no sessions. A client that still holds one of an earlier server's would pass
+    // for connected, and its disconnect for a cancellation.
+    parts.headers.remove("mcp-session-id");
     let accepted = accepted(&parts.headers);
     if accepted != Accepted::NoJson {
         let accept = HeaderValue::from_static(JSON_OR_STREAM);

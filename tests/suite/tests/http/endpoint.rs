@@ -148,8 +148,9 @@ async fn an_old_clients_disconnect_lets_the_call_finish_even_at_shutdown() {
     let gate = Gate::new();
     let mut arguments = gate.arguments();
     arguments["ms"] = 1000.into();
+    let request = call(&url, OLD, "wait", arguments).header("mcp-session-id", "stale");
     tokio::select! {
-        _ = call(&url, OLD, "wait", arguments).send() => unreachable!(),
+        _ = request.send() => unreachable!(),
         () = gate.noted("started") => {}
     }
     terminate(&server).await;
