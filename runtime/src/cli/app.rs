@@ -118,8 +118,9 @@ impl App {
         self
     }
 
-    /// Runs `hook` once the state is open and before any call, for commands that call tools. It
-    /// can add tools to the registry, or keep it for later. Its error stops the start.
+    /// Runs `hook` once the state is open and before any call, for commands that call tools and
+    /// for `webhook sync`. It can add tools to the registry, or keep it for later. Its error stops
+    /// the start.
     ///
     /// ```
     /// use toolspec::{App, tools};

@@ -46,6 +46,11 @@ pub(in crate::cli) async fn run(
 ) -> anyhow::Result<()> {
     match command {
         args::Webhook::Serve { addr } => serve(app, catalog, &addr).await,
+        // A hook may add and remove tools, and the platform has to list what is served.
+        args::Webhook::Sync(options) if app.unopened.has_start_hooks() => {
+            let registry = app.unopened.open(catalog).await?;
+            options.run(&registry.current_catalog()).await
+        }
         args::Webhook::Sync(options) => options.run(&catalog).await,
     }
 }

@@ -18,8 +18,11 @@ async fn main() -> ExitCode {
     if std::env::var_os("FIXTURE_REQUIRES_TASKS").is_some() {
         tasks = tasks.require_extension();
     }
-    App::new(tools!(suite))
-        .state_with(open)
+    let mut app = App::new(tools!(suite));
+    if let Ok(name) = std::env::var("FIXTURE_DISABLES_AT_START") {
+        app = app.on_start(async |registry| Ok(registry.disable_tools([name])?));
+    }
+    app.state_with(open)
         .http(|http| http.tasks(tasks))
         .webhook(move |webhook| webhook.authorize(grant))
         .run()

@@ -79,6 +79,19 @@ async fn it_converges_through_faults_and_touches_only_its_own() {
 }
 
 #[tokio::test]
+async fn it_lists_what_is_served_after_the_start_hooks() {
+    let platform = Platform::start().await;
+    let mut environment = platform.environment().to_vec();
+    environment.push(("FIXTURE_DISABLES_AT_START", "wipe"));
+    let command = format!("webhook sync --callback-url {CALLBACK} --group hook --dry-run");
+    let (_, plan, _) = run(&command, &environment).await;
+    assert!(
+        plan.contains("create echo") && !plan.contains("wipe"),
+        "{plan}"
+    );
+}
+
+#[tokio::test]
 async fn it_can_be_run_again_after_a_refusal() {
     let platform = Platform::start().await;
     platform
