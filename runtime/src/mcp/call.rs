@@ -1,6 +1,6 @@
 //! `tools/call`: from rmcp's request to the registry, and from the outcome to rmcp's response.
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, ClientCapabilities};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
@@ -43,22 +43,20 @@ impl Server {
             let responses = params.input_responses.unwrap_or_default();
             call = rounds.resume(call, state, &|name| responses.get(name).cloned())?;
         }
-        if self.0.has_tasks {
-            if is_new
-                && request
-                    .context
-                    .client_capabilities()
-                    .is_some_and(|client| client.supports_tasks())
-            {
-                call = call.allowing_task();
-            } else if tool.is_some_and(Tool::is_task) {
-                self.0.tasks.allow_plain_call()?;
-            }
+        let takes_tasks = self.0.has_tasks && is_new && declares_tasks(&request.context);
+        let refuses_tasks = self.0.has_tasks && !takes_tasks && self.0.tasks.requires_extension();
+        // Before any question, where the tool is known here. Behind `call_tool` it is not.
+        if refuses_tasks && tool.is_some_and(Tool::is_task) {
+            return Err(extension_required());
+        }
+        if takes_tasks || refuses_tasks {
+            call = call.allowing_task();
         }
 
         let result = loop {
             let paused = match self.dispatch(call, tool, &request).await {
                 Outcome::Finished(result) => break result,
+                Outcome::Task(_) if refuses_tasks => return Err(extension_required()),
                 Outcome::Task(mut task) => {
                     if let Some(OpenTasks(tracker)) = request.context.extensions.get() {
                         task = task.tracked_by(tracker);
@@ -130,6 +128,16 @@ impl Server {
         }
         Ok(result.into())
     }
+}
+
+fn declares_tasks(request: &RequestContext<RoleServer>) -> bool {
+    let capabilities = request.client_capabilities();
+    capabilities.is_some_and(|client| client.supports_tasks())
+}
+
+fn extension_required() -> ErrorData {
+    let required = ClientCapabilities::builder().enable_tasks().build();
+    ErrorData::missing_required_client_capability(required)
 }
 
 /// Whether rmcp's token can only mean that the connection dropped, for a client whose revision says

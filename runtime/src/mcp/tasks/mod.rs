@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResponse, ClientCapabilities, CreateTaskResult, GetTaskResult};
+use rmcp::model::{CallToolResponse, CreateTaskResult, GetTaskResult};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
@@ -143,13 +143,9 @@ impl TaskRunner {
         Ok(())
     }
 
-    /// Whether a task tool may run for a client that has not declared the extension.
-    pub(super) fn allow_plain_call(&self) -> Result<(), ErrorData> {
-        if !self.0.settings.requires_extension {
-            return Ok(());
-        }
-        let required = ClientCapabilities::builder().enable_tasks().build();
-        Err(ErrorData::missing_required_client_capability(required))
+    /// Whether a task tool is refused to a client that has not declared the extension.
+    pub(super) fn requires_extension(&self) -> bool {
+        self.0.settings.requires_extension
     }
 
     /// Records the task and then starts its body, so a task that cannot be recorded never runs.

@@ -121,3 +121,16 @@ async fn without_the_extension_a_call_is_plain_unless_it_is_required() {
     let refusal = response_with(Tasks::new().require_extension()).await;
     assert_eq!(refusal["error"]["code"], -32021);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_required_extension_is_required_on_demand_too() {
+    let (direct, tally) = server(Tasks::new());
+    let server = toolspec::mcp::Server::new(direct.registry().clone().on_demand());
+    let mut client = Client::of(&server.with_tasks(Tasks::new().require_extension()));
+    client.capabilities = json!({});
+    let work = json!({"name": "work", "arguments": {"seconds": 600}});
+    let call = json!({"name": "call_tool", "arguments": work});
+    let refusal = client.request("tools/call", call).await;
+    assert_eq!(refusal["error"]["code"], -32021);
+    assert_eq!(count(&tally.started), 0);
+}
