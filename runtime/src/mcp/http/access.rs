@@ -105,7 +105,7 @@ impl Access {
 
     #[cfg(feature = "oauth")]
     pub(super) fn oauth_routes(&self) -> axum::Router {
-        let resource_server = self.resource_server.as_deref();
+        let resource_server = self.resource_server.as_ref();
         resource_server
             .map(ResourceServer::routes)
             .unwrap_or_default()

@@ -26,14 +26,11 @@ pub(crate) struct ResourceServer {
     issuer: Issuer,
     rules: Validation,
     host: String,
-    metadata: String,
     metadata_path: String,
     metadata_url: String,
-    /// What a client asks for when it first signs in.
-    first_scopes: BTreeSet<String>,
-    /// The first scopes, and those of the tools.
-    known_scopes: BTreeSet<String>,
-    steps_up: bool,
+    settings: OAuth,
+    /// Their scopes are read each time, since tools may be added while serving.
+    tools: Option<Registry>,
 }
 
 enum Refusal {
@@ -44,9 +41,8 @@ enum Refusal {
 impl ResourceServer {
     /// Checks the settings, and begins to fetch the keys. An issuer that is down is no error.
     pub(crate) fn start(oauth: &OAuth, tools: Option<&Registry>) -> io::Result<Arc<Self>> {
-        let tool_scopes = tools.into_iter().flat_map(Registry::scopes);
-        let server = Self::new(oauth, tool_scopes.collect())
-            .map_err(|error| io::Error::other(format!("{error:#}")))?;
+        let server =
+            Self::new(oauth, tools).map_err(|error| io::Error::other(format!("{error:#}")))?;
         // jsonwebtoken would panic if another crate turned its second backend on. A backend that
         // the program has installed stays.
         let _ = jsonwebtoken::crypto::aws_lc::DEFAULT_PROVIDER.install_default();
@@ -56,7 +52,7 @@ impl ResourceServer {
         Ok(Arc::new(server))
     }
 
-    fn new(oauth: &OAuth, tool_scopes: BTreeSet<String>) -> anyhow::Result<Self> {
+    fn new(oauth: &OAuth, tools: Option<&Registry>) -> anyhow::Result<Self> {
         let resource = secure_url(&oauth.resource).context("the OAuth resource is faulty")?;
         // axum panics at such a route.
         ensure!(
@@ -69,39 +65,55 @@ impl ResourceServer {
             Box::pin(async move { discovery.fetch_keys().await })
         }));
 
-        let first_scopes = match &oauth.scopes {
-            Some(scopes) => scopes.iter().cloned().collect(),
-            None if oauth.steps_up => BTreeSet::new(),
-            None => tool_scopes.clone(),
-        };
-        let known_scopes = &first_scopes | &tool_scopes;
-        for scope in &known_scopes {
+        let tool_scopes = tools.into_iter().flat_map(Registry::scopes);
+        for scope in tool_scopes.chain(oauth.scopes.iter().flatten().cloned()) {
             ensure!(
-                is_scope_token(scope),
+                is_scope_token(&scope),
                 "OAuth cannot name the scope {scope:?}: use ASCII without spaces, quotes or backslashes"
             );
         }
 
-        let mut metadata = json!({
-            "resource": oauth.resource,
-            "authorization_servers": [oauth.issuer],
-            "bearer_methods_supported": ["header"],
-        });
-        if !first_scopes.is_empty() {
-            metadata["scopes_supported"] = json!(first_scopes);
-        }
         let metadata_path = format!("{METADATA_PATH}{}", resource.path().trim_end_matches('/'));
         Ok(Self {
             issuer,
             rules: keys::rules(&oauth.issuer, &audiences(oauth)?),
             host: resource.host_str().unwrap_or_default().to_owned(),
-            metadata: metadata.to_string(),
             metadata_url: resource.origin().ascii_serialization() + &metadata_path,
             metadata_path,
-            first_scopes,
-            known_scopes,
-            steps_up: oauth.steps_up,
+            settings: oauth.clone(),
+            tools: tools.cloned(),
         })
+    }
+
+    /// The tools' scopes, but for any of a tool added since the start that OAuth cannot name.
+    fn tool_scopes(&self) -> BTreeSet<String> {
+        let scopes = self.tools.iter().flat_map(Registry::scopes);
+        scopes.filter(|scope| is_scope_token(scope)).collect()
+    }
+
+    /// What a client asks for when it first signs in.
+    fn first_scopes(&self) -> BTreeSet<String> {
+        match &self.settings.scopes {
+            Some(scopes) => scopes.iter().cloned().collect(),
+            None if self.settings.steps_up => BTreeSet::new(),
+            None => self.tool_scopes(),
+        }
+    }
+
+    fn metadata(&self) -> impl IntoResponse + use<> {
+        let mut metadata = json!({
+            "resource": self.settings.resource,
+            "authorization_servers": [self.settings.issuer],
+            "bearer_methods_supported": ["header"],
+        });
+        let first_scopes = self.first_scopes();
+        if !first_scopes.is_empty() {
+            metadata["scopes_supported"] = json!(first_scopes);
+        }
+        (
+            [(header::CONTENT_TYPE, "application/json")],
+            metadata.to_string(),
+        )
     }
 
     pub(crate) fn host(&self) -> &str {
@@ -109,11 +121,9 @@ impl ResourceServer {
     }
 
     /// The metadata, at both paths that clients try. It is public, so any page may read it.
-    pub(crate) fn routes(&self) -> Router {
-        let metadata = (
-            [(header::CONTENT_TYPE, "application/json")],
-            self.metadata.clone(),
-        );
+    pub(crate) fn routes(self: &Arc<Self>) -> Router {
+        let server = Arc::clone(self);
+        let metadata = move || std::future::ready(server.metadata());
         let metadata = axum::routing::get(metadata).layer(cors());
         let mut routes = Router::new();
         if self.metadata_path != METADATA_PATH {
@@ -125,7 +135,7 @@ impl ResourceServer {
     /// The token's claims, or the 401 or 503 that refuses the request.
     pub(crate) async fn verify(&self, token: Option<&[u8]>) -> Result<Claims, Response> {
         let Some(token) = token else {
-            let challenge = self.challenge(&[], &self.first_scopes);
+            let challenge = self.challenge(&[], &self.first_scopes());
             return Err((StatusCode::UNAUTHORIZED, challenge, "Sign in first.").into_response());
         };
         self.claims_of(token)
@@ -174,7 +184,7 @@ impl ResourceServer {
             ("error", "invalid_token"),
             ("error_description", &description),
         ];
-        let challenge = self.challenge(&error, &self.first_scopes);
+        let challenge = self.challenge(&error, &self.first_scopes());
         let text = format!("Sign in again: {fault}.");
         (StatusCode::UNAUTHORIZED, challenge, text).into_response()
     }
@@ -213,7 +223,7 @@ impl SignIn {
         Self {
             server: Arc::clone(server),
             claims,
-            step_up: server.steps_up.then(StepUp::default),
+            step_up: server.settings.steps_up.then(StepUp::default),
         }
     }
 
@@ -233,10 +243,8 @@ impl SignIn {
             .map(String::as_str)
             .filter(|scope| is_scope_token(scope));
         // Some clients ask for exactly these scopes, and would lose those that they hold.
-        let held = self
-            .claims
-            .scopes()
-            .filter(|scope| self.server.known_scopes.contains(*scope));
+        let known = &self.server.first_scopes() | &self.server.tool_scopes();
+        let held = self.claims.scopes().filter(|scope| known.contains(*scope));
         let scopes = needed.chain(held).map(String::from).collect();
         let challenge = self
             .server

@@ -297,6 +297,25 @@ async fn a_client_steps_up_and_keeps_the_scopes_that_it_had() {
 }
 
 #[tokio::test]
+async fn the_scopes_of_a_tool_that_is_added_later_are_asked_for() {
+    let (provider, registry) = (Provider::start().await, registry());
+    let url = mount(Http::new().oauth(oauth(&provider)), registry.clone()).await;
+    let tool = toolspec::NewTool::new("late", json!({"type": "object"}), |_, _| async {})
+        .what("Come late.")
+        .use_when("testing.")
+        .not_for("real work.")
+        .output("nothing.")
+        .gotcha("it is a fake.");
+    registry.add_tools([tool.scopes(["late"])]).unwrap();
+    let refusal = list(&url).send().await.unwrap();
+    assert!(
+        challenge(&refusal)
+            .1
+            .contains(r#"scope="audit late read write""#)
+    );
+}
+
+#[tokio::test]
 async fn a_hook_maps_the_claims_and_the_subject_stays_the_identity() {
     let provider = Provider::start().await;
     let http = Http::new()
