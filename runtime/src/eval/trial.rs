@@ -170,7 +170,8 @@ impl<'e, 's> Bench<'e, 's> {
         Ok(Ending::Unfinished(reason))
     }
 
-    /// Of several calls, each must be of the expected tool, and one must have the right arguments.
+    /// Of several calls, each must be a valid call of the expected tool, and one must have the right
+    /// arguments.
     fn judge(&self, case: &Case, ending: Ending) -> Finding {
         let without_call = |verdict, details| Finding {
             verdict,
@@ -190,8 +191,9 @@ impl<'e, 's> Bench<'e, 's> {
         let findings = picks.into_iter().map(|pick| self.judge_call(case, pick));
         let decisive = findings.min_by_key(|finding| match finding.verdict {
             Verdict::WrongTool => 0,
-            Verdict::Passed => 1,
-            _ => 2,
+            Verdict::Refused => 1,
+            Verdict::Passed => 2,
+            _ => 3,
         });
         decisive.unwrap_or_else(|| match case.tool {
             Some(_) => without_call(Verdict::NoCall, Vec::new()),

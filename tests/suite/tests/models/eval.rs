@@ -206,6 +206,11 @@ async fn each_kind_of_miss_has_its_verdict() {
         (&some_call, vec![("alarm", json!({}))], Verdict::WrongTool),
         (&some_call, vec![("remind", json!({}))], Verdict::Refused),
         (&partial, vec![remind.clone()], Verdict::WrongArguments),
+        (
+            &some_call,
+            vec![remind.clone(), ("remind", json!({}))],
+            Verdict::Refused,
+        ),
         (&partial, vec![remind, twice], Verdict::Passed),
         (&no_call, vec![], Verdict::Passed),
         (&no_call, vec![note], Verdict::WrongTool),
