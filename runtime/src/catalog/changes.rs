@@ -1,13 +1,14 @@
 //! Catalogs that differ from another by a few tools. A catalog itself never changes, so a call or a
 //! listing that has one is not disturbed.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::build::{check_names_differ, define_new_tools};
 use super::definition::Workshop;
 use super::filters::unknown_tool;
 use super::links::Targets;
-use super::{BuildError, Catalog, NewTool, retain};
+use super::{BuildError, Catalog, NewTool, Tool, retain};
 use crate::schema::Generator;
 
 impl Catalog {
@@ -35,18 +36,23 @@ impl Catalog {
         retain(&mut tools, &mut hidden, &|tool| selection.keeps(tool));
         hidden.sort_unstable();
         hidden.dedup();
+        // A tool that was removed may have come again.
+        let served: HashSet<_> = tools.iter().flat_map(Tool::names).collect();
+        hidden.retain(|name| !served.contains(name.as_str()));
         Ok(Self::of(&tools, hidden.into(), Arc::clone(&self.0.source)))
     }
 
     /// Without the tools of these wire names, which may come again.
     pub(crate) fn removing(&self, names: &[String]) -> Self {
+        let stays = |tool: &Tool| !names.iter().any(|name| name == tool.name());
         let mut tools = self.tools().to_vec();
-        tools.retain(|tool| !names.iter().any(|name| name == tool.name()));
-        Self::of(
-            &tools,
-            Arc::clone(&self.0.hidden),
-            Arc::clone(&self.0.source),
-        )
+        let mut hidden = self.0.hidden.to_vec();
+        // A name that scopes kept from some callers is not to appear now. The others need no record.
+        retain(&mut tools, &mut hidden, &|tool| {
+            stays(tool) || tool.scopes().next().is_none()
+        });
+        tools.retain(stays);
+        Self::of(&tools, hidden.into(), Arc::clone(&self.0.source))
     }
 
     /// Without the tools of these wire names, and without a mention of them.

@@ -83,10 +83,8 @@ impl Catalog {
     /// and must not learn of the `hidden` names.
     fn of(tools: &[Tool], hidden: Arc<[String]>, source: Arc<Source>) -> Self {
         let mut described = describe(tools);
-        if !hidden.is_empty() {
-            for tool in &mut described {
-                tool.hide(&hidden);
-            }
+        for tool in &mut described {
+            tool.hide(&hidden);
         }
         let mut scopes: Vec<_> = tools.iter().flat_map(Tool::scopes).collect();
         scopes.sort_unstable();
@@ -193,7 +191,7 @@ fn retain(tools: &mut Vec<Tool>, hidden: &mut Vec<String>, test: &dyn Fn(&Tool) 
     tools.retain(|tool| {
         let is_kept = test(tool);
         if !is_kept {
-            hidden.extend([tool.name(), tool.bare_name(), tool.function_name()].map(String::from));
+            hidden.extend(tool.names().map(String::from));
         }
         is_kept
     });

@@ -57,12 +57,19 @@ impl Tool {
         tool
     }
 
-    /// Keeps these names out of its schemas.
+    /// The names by which a text may mention it.
+    pub(super) fn names(&self) -> [&str; 3] {
+        [self.name(), self.bare_name(), self.function_name()]
+    }
+
+    /// Keeps just these names out of its schemas.
     pub(super) fn hide(&mut self, hidden: &Arc<[String]>) {
-        self.restricted = Some(Arc::new(Restricted {
-            hidden: Arc::clone(hidden),
-            published: Published::default(),
-        }));
+        self.restricted = (!hidden.is_empty()).then(|| {
+            Arc::new(Restricted {
+                hidden: Arc::clone(hidden),
+                published: Published::default(),
+            })
+        });
     }
 
     /// Tells the model that the tool asks, so that the user is not asked twice.
