@@ -38,7 +38,7 @@ pub use self::settings::Hints;
 pub use self::tool::Tool;
 use crate::call::{Caller, ErrorKind, ToolError};
 use crate::table::Origin;
-use crate::text::{MAX_ECHO, cut, suggest_tool};
+use crate::text::{suggest_tool, tool_name};
 
 /// How many combinations of scopes keep their view of a catalog.
 const MAX_VIEWS: usize = 64;
@@ -118,7 +118,7 @@ impl Catalog {
         if let Some(tool) = self.get(name).filter(|tool| tool.is_visible_to(caller)) {
             return Ok(tool);
         }
-        let mut message = format!("Unknown tool {:?}.", cut(name, MAX_ECHO));
+        let mut message = format!("Unknown tool {:?}.", tool_name(name));
         let visible = self
             .tools()
             .iter()

@@ -11,7 +11,7 @@ use super::record::{CallRecord, CallStatus};
 use super::truncate::truncate;
 use crate::call::{CallContext, ErrorKind, Output, Secrets, ToolError};
 use crate::catalog::Tool;
-use crate::text::{MAX_ECHO, cut, printable};
+use crate::text::{printable, tool_name};
 
 /// Opened as a call comes in. The call is logged when this is dropped, so a cancelled one is too.
 pub(super) struct Exit {
@@ -30,7 +30,7 @@ impl Exit {
     pub(super) fn open(registry: &Registry, name: String, context: &CallContext) -> Self {
         let span = tracing::info_span!(
             "tool_call",
-            tool = &*printable(&cut(&name, MAX_ECHO)),
+            tool = &*printable(&tool_name(&name)),
             caller = context.caller().label(),
             call_id = context.call_id(),
             outcome = field::Empty,
@@ -113,7 +113,7 @@ impl Drop for Exit {
         );
         tracing::info!(parent: &self.span, "finished");
         for on_call in &self.registry.0.observers.on_call {
-            let name = cut(&self.name, MAX_ECHO);
+            let name = tool_name(&self.name);
             let record = CallRecord {
                 name: &printable(&name),
                 tool: self.tool.as_ref(),

@@ -24,6 +24,15 @@ pub(crate) fn cut(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// A tool's name as a caller wrote it, for an error or the log. A model may write a whole call
+/// there, as in `login(password="..")`, so the name ends where arguments could begin.
+pub(crate) fn tool_name(written: &str) -> Cow<'_, str> {
+    match written.split_once(['(', '{', '[', '<', '=', '"', '\n']) {
+        Some((name, _)) => format!("{}...", cut(name, MAX_ECHO)).into(),
+        None => cut(written, MAX_ECHO),
+    }
+}
+
 pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

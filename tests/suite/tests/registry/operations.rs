@@ -76,6 +76,22 @@ async fn the_hook_gets_every_call_even_if_another_hook_panics() {
     );
 }
 
+#[tokio::test]
+async fn arguments_that_were_written_into_the_name_are_not_repeated() {
+    let (seen, names) = std::sync::mpsc::channel();
+    let builder = Registry::builder(tools!(self));
+    let builder = builder.on_call(move |call| seen.send(call.name.to_owned()).unwrap());
+    let call = builder
+        .build()
+        .unwrap()
+        .call(r#"login({"password": "hunter2"})"#, json!({}));
+    assert_eq!(
+        call.await.unwrap_err().to_string(),
+        r#"Unknown tool "login..."."#
+    );
+    assert_eq!(names.recv().unwrap(), "login...");
+}
+
 fn limited() -> Registry {
     Registry::builder(tools!(self))
         .max_output_bytes(1000)
