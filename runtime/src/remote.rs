@@ -116,6 +116,16 @@ impl Remote {
 }
 
 impl Failure {
+    /// For a response whose status says success, and whose body does not.
+    #[cfg(feature = "webhook")]
+    pub(crate) fn despite_success(reason: String) -> Self {
+        Self {
+            status: Some(StatusCode::OK),
+            retry_after: None,
+            reason,
+        }
+    }
+
     /// Whether the same request may succeed later.
     pub(crate) fn is_transient(&self) -> bool {
         match self.status {

@@ -239,10 +239,11 @@ fn registration(tool: &Tool, goal: &Goal) -> JsonObject {
     fields
 }
 
-/// Equal, after a trip through the platform's storage: `1.0` may come back as `1`.
+/// Equal, after a trip through the platform's storage: `1.0` may come back as `1`, and so may `true`.
 fn is_same(ours: &Value, theirs: &Value) -> bool {
     match (ours, theirs) {
         (Value::Number(ours), Value::Number(theirs)) => ours.as_f64() == theirs.as_f64(),
+        (Value::Bool(ours), Value::Number(_)) => *theirs == u8::from(*ours),
         (Value::Array(ours), Value::Array(theirs)) => {
             let mut pairs = ours.iter().zip(theirs);
             ours.len() == theirs.len() && pairs.all(|(ours, theirs)| is_same(ours, theirs))
@@ -276,7 +277,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_spelling_of_a_number_may_differ() {
+    fn only_the_spelling_of_a_number_or_a_flag_may_differ() {
+        assert!(is_same(&json!(false), &json!(0)) && !is_same(&json!(true), &json!(0)));
         let ours = json!({ "bounds": [1.0, { "max": 5 }] });
         assert!(is_same(&ours, &json!({ "bounds": [1, { "max": 5.0 }] })));
         assert!(!is_same(&ours, &json!({ "bounds": [1, { "max": 6 }] })));

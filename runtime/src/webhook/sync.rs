@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use reqwest::{Method, Url};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::plan::{self, Action, Change, Goal, Plan};
@@ -180,8 +180,14 @@ impl Run<'_> {
         };
         let sent = platform.send(request).await;
         self.recent_changes.push_back(Instant::now());
-        sent?;
-        Ok(())
+        let answer: Value = serde_json::from_slice(&sent?).unwrap_or_default();
+        // The platform has its apps report an error with the status 200, and may do so itself.
+        match answer["error"].as_str() {
+            Some(error) if !error.is_empty() => {
+                Err(Failure::despite_success(platform.quote(error)))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Pauses before the next attempt at `action`, or fails if another is not worth making.

@@ -99,7 +99,7 @@ async fn answer(
     }
     let fault = books.faults.pop_front();
     if let Some(Fault::Refuse(status)) = fault {
-        return reply(status, json!({}));
+        return reply(status, json!({"error": "refused"}));
     }
     let item = uri
         .path()

@@ -92,6 +92,17 @@ async fn it_lists_what_is_served_after_the_start_hooks() {
 }
 
 #[tokio::test]
+async fn an_error_with_the_status_200_is_no_success() {
+    let platform = Platform::start().await;
+    platform.books().faults.push_back(Fault::Refuse(200));
+    let (code, output, _) = sync(&platform, "--group hook").await;
+    assert!(
+        code == 1 && output.contains("cannot create count: refused"),
+        "{output}"
+    );
+}
+
+#[tokio::test]
 async fn it_can_be_run_again_after_a_refusal() {
     let platform = Platform::start().await;
     platform
