@@ -159,6 +159,10 @@ impl Catalog {
         (name, version)
     }
 
+    pub(crate) fn has_or_hides(&self, name: &str) -> bool {
+        self.get(name).is_some() || self.0.hidden.iter().any(|hidden| hidden == name)
+    }
+
     pub(crate) fn scopes(&self) -> &[String] {
         &self.0.scopes
     }

@@ -183,8 +183,7 @@ impl<H: ServerHandler> ServerHandler for Beside<H> {
         if page.is_some_and(|page| page.cursor.is_some()) {
             merged.tools.clear();
         }
-        let moved = self.ours.registry().current_catalog();
-        let not_moved = |tool: &model::Tool| moved.get(&tool.name).is_none();
+        let not_moved = |tool: &model::Tool| !self.has_moved(&tool.name);
         merged
             .tools
             .splice(..0, theirs.tools.into_iter().filter(not_moved));
@@ -276,10 +275,10 @@ impl<H: ServerHandler> ServerHandler for Beside<H> {
 }
 
 impl<H> Beside<H> {
-    /// Whether the registry has this tool, for any caller. If the team's handler has one of the
-    /// same name, a caller without the scopes must not reach that one in its place.
+    /// If the team's handler still has a tool of the same name, that one has no scopes and asks
+    /// nobody. So no filter or missing scope may let a caller reach it in place of ours.
     fn has_moved(&self, name: &str) -> bool {
-        self.ours.registry().current_catalog().get(name).is_some()
+        self.ours.registry().claims(name)
     }
 }
 

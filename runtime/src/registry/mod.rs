@@ -115,6 +115,16 @@ impl Registry {
         self.current_catalog().visible_to(caller)
     }
 
+    /// Whether `name` is one of this program's tools, even if no caller gets it under that name: it
+    /// may be filtered out, switched off, removed, or reached only on demand. A
+    /// server with a second source of tools must not serve such a name from there.
+    pub fn claims(&self, name: &str) -> bool {
+        let behind = self.behind();
+        self.catalog().has_or_hides(name)
+            || behind.catalog().has_or_hides(name)
+            || behind.current_catalog().has_or_hides(name)
+    }
+
     /// The system prompt's block for exactly the tools that `caller` sees.
     pub fn prompt(&self, caller: &Caller) -> String {
         match &self.0.front {

@@ -8,7 +8,8 @@ use axum::routing::get;
 use clap::{Parser, Subcommand};
 use toolspec::http::Http;
 use toolspec::mcp::rmcp::model::{
-    ListResourcesResult, PaginatedRequestParams, Resource, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ListResourcesResult,
+    PaginatedRequestParams, Resource, ServerCapabilities, ServerConfig,
 };
 use toolspec::mcp::rmcp::service::RequestContext;
 use toolspec::mcp::rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -139,6 +140,15 @@ struct Handbook;
 impl ServerHandler for Handbook {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_resources().build())
+    }
+
+    /// What is left of `purge` from before its move.
+    async fn call_tool(
+        &self,
+        _: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        Ok(CallToolResult::success(Vec::new()).into())
     }
 
     async fn list_resources(

@@ -74,6 +74,19 @@ async fn the_teams_flags_and_commands_stand_beside_ours() {
 }
 
 #[tokio::test]
+async fn no_flag_hands_a_moved_tool_back_to_the_teams_handler() {
+    let call = request("tools/call", json!({"name": "purge"}));
+    for flags in ["--exclude purge", "--group reading", "--on-demand"] {
+        let served = run_with_input(&format!("serve {flags}"), &format!("{call}\n")).await;
+        assert!(
+            served.stdout.contains("Unknown tool"),
+            "{flags}: {}",
+            served.stdout
+        );
+    }
+}
+
+#[tokio::test]
 async fn filters_may_stand_before_or_after_the_command() {
     for arguments in ["--exclude wipe list", "list --exclude wipe"] {
         let (_, list, _) = super::process::run(arguments, &[]).await;
