@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::definition::{Definition, Function, Published};
+use super::definition::{Asked, Definition, Function, Published};
 use super::description::{Description, Parts};
 use super::example::Example;
+use super::form::Form;
 use super::links::{ToolId, Visible};
 use super::mentions;
 use super::settings::Hints;
@@ -175,6 +176,13 @@ impl Tool {
             .iter()
             .filter(|asked| asked.form.is_some());
         with_a_form.map(|asked| asked.name)
+    }
+
+    /// Those of [`Self::asks`] that the user can decline, and the tool still runs.
+    pub(crate) fn optional_asks(&self) -> impl Iterator<Item = &str> {
+        let is_optional = |asked: &&Asked| asked.form.as_ref().and_then(Form::declined).is_some();
+        let questions = self.function().questions.iter();
+        questions.filter(is_optional).map(|asked| asked.name)
     }
 
     /// Whether it asks the user to confirm before it runs.

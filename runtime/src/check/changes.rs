@@ -175,6 +175,17 @@ impl Differences {
                 format!("it no longer asks the user for `{name}`"),
             );
         }
+        for name in old.ask.intersection(&new.ask) {
+            let (impact, outcome) = match [old, new].map(|it| it.optional_ask.contains(name)) {
+                [false, true] => (Impact::WidensAccess, "now runs"),
+                [true, false] => (Impact::Breaking, "no longer runs"),
+                _ => continue,
+            };
+            self.push(
+                impact,
+                format!("it {outcome} if the user declines `{name}`"),
+            );
+        }
     }
 
     fn schema(&mut self, key: &str, old: &Value, new: &Value, side: Side) {

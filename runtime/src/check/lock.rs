@@ -14,7 +14,7 @@ use crate::text::{JsonObject, unique_id};
 
 /// Every later release must read every earlier format.
 const FIRST_FORMAT: u64 = 1;
-/// Adds `confirm`, `ask` and `task`. It is written only where a tool has one of them, so that other
+/// Adds `confirm`, `ask`, `optional_ask` and `task`. It is written only where a tool has one of them, so that other
 /// files stay readable for earlier releases.
 const FORMAT_WITH_QUESTIONS: u64 = 2;
 
@@ -44,6 +44,8 @@ pub(super) struct Locked {
     pub(super) confirm: bool,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) ask: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) optional_ask: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) task: bool,
     pub(super) what: String,
@@ -124,6 +126,7 @@ impl Locked {
             history: tool.wants_history(),
             confirm: tool.confirms(),
             ask: tool.asks().map(String::from).collect(),
+            optional_ask: tool.optional_asks().map(String::from).collect(),
             task: tool.is_task(),
             compact: (compact != parts.what.trim_end()).then(|| compact.into()),
             what: parts.what,

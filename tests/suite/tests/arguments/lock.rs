@@ -65,6 +65,7 @@ versions! {
     scoped: #[tool(scopes = ["s"])] () -> ();
     confirmed: #[tool(confirm = "Sure?")] () -> ();
     asking: (#[arg(ask = "Why?")] _a: String) -> ();
+    asking_optionally: (#[arg(ask = "Why?")] _a: Option<String>) -> ();
     task: #[tool(task)] () -> ();
     aliased: (/** A. */ #[arg(alias = "b")] _a: u32) -> ();
     digits: (/** A. */ #[arg(pattern = r"^\d+$", example = "1")] _a: String) -> ();
@@ -214,6 +215,8 @@ fn dropping_a_scope_or_a_question_is_wider_access() {
     for guarded in [tools!(scoped), tools!(confirmed), tools!(asking)] {
         assert!(changes(guarded, tools!(nothing))[0].widens_access);
     }
+    assert!(changes(tools!(asking), tools!(asking_optionally))[0].widens_access);
+    assert!(changes(tools!(asking_optionally), tools!(asking))[0].breaking);
 }
 
 fn written(selection: Selection) -> serde_json::Value {
