@@ -123,7 +123,7 @@ impl Differences {
         };
         // A deployment that serves the old group loses the tool.
         entry("group", Impact::Breaking);
-        if new.claims_to_be_harmless() && !old.claims_to_be_harmless() {
+        if new.claimed_harmlessness() > old.claimed_harmlessness() {
             entry("hints", Impact::WidensAccess);
         } else {
             entry("hints", Impact::Compatible);

@@ -109,9 +109,13 @@ impl Lock {
 }
 
 impl Locked {
-    /// Clients run such a tool without asking the user first.
-    pub(super) fn claims_to_be_harmless(&self) -> bool {
-        self.hints.get("read_only") == Some(&true) || self.hints.get("destructive") == Some(&false)
+    /// The higher this is, the fewer clients ask the user before they run the tool.
+    pub(super) fn claimed_harmlessness(&self) -> u8 {
+        match (self.hints.get("read_only"), self.hints.get("destructive")) {
+            (Some(true), _) => 2,
+            (_, Some(false)) => 1,
+            _ => 0,
+        }
     }
 
     fn of(tool: &Tool) -> Self {

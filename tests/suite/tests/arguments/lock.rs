@@ -66,6 +66,8 @@ versions! {
     confirmed: #[tool(confirm = "Sure?")] () -> ();
     asking: (#[arg(ask = "Why?")] _a: String) -> ();
     asking_optionally: (#[arg(ask = "Why?")] _a: Option<String>) -> ();
+    additive: #[tool(destructive = false)] () -> ();
+    reading: #[tool(read_only)] () -> ();
     task: #[tool(task)] () -> ();
     aliased: (/** A. */ #[arg(alias = "b")] _a: u32) -> ();
     digits: (/** A. */ #[arg(pattern = r"^\d+$", example = "1")] _a: String) -> ();
@@ -217,6 +219,13 @@ fn dropping_a_scope_or_a_question_is_wider_access() {
     }
     assert!(changes(tools!(asking), tools!(asking_optionally))[0].widens_access);
     assert!(changes(tools!(asking_optionally), tools!(asking))[0].breaking);
+}
+
+#[test]
+fn each_step_toward_read_only_is_wider_access() {
+    assert!(changes(tools!(nothing), tools!(additive))[0].widens_access);
+    assert!(changes(tools!(additive), tools!(reading))[0].widens_access);
+    assert!(!changes(tools!(reading), tools!(additive))[0].widens_access);
 }
 
 fn written(selection: Selection) -> serde_json::Value {
