@@ -64,7 +64,8 @@ pub(super) async fn run(
             if error.kind() == ErrorKind::Timeout {
                 exit::when_stuck(ExitCode::FAILURE);
             }
-            print_text(&error.to_string())?;
+            // A closed pipe alone would count as success.
+            let _ = print_text(&error.to_string());
             Ok(ExitCode::FAILURE)
         }
     }

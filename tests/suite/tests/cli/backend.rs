@@ -207,6 +207,20 @@ async fn call_takes_its_answers_from_flags_and_shows_progress() {
 }
 
 #[tokio::test]
+async fn a_failed_call_exits_1_even_if_nobody_reads_why() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = backend("call purge")
+        .stdout(writer)
+        .spawn()
+        .unwrap()
+        .wait()
+        .await
+        .unwrap();
+    assert_eq!(status.code(), Some(1));
+}
+
+#[tokio::test]
 async fn without_a_terminal_or_a_flag_call_runs_nothing() {
     let refusals = [
         ("call purge --answer reason=stale", "--yes"),
