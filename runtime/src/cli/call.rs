@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::form::{ask_on_the_terminal, has_a_terminal, show_question};
 use super::terminal::print_text;
 use crate::call::{
-    Answer, Call, CallContext, Caller, ErrorKind, Outcome, Output, PausedCall, Progress, ToolError,
+    Answer, Call, CallContext, Caller, ErrorKind, Outcome, Output, PausedCall, Progress, Question,
+    ToolError,
 };
 use crate::registry::Registry;
 use crate::serve::exit;
@@ -74,8 +75,8 @@ pub(super) async fn run(
 /// What the flags have answered in advance.
 struct Answers {
     is_confirmed: bool,
-    /// By the name of the `ask` argument.
-    values: Vec<(String, Value)>,
+    /// As written, by the name of the `ask` argument.
+    values: Vec<(String, String)>,
 }
 
 impl Options {
@@ -104,8 +105,7 @@ impl Options {
                 values.iter().all(|(other, _)| other != name),
                 "{name} is answered twice"
             );
-            let value = serde_json::from_str(json).unwrap_or_else(|_| Value::from(json));
-            values.push((name.to_owned(), value));
+            values.push((name.to_owned(), json.to_owned()));
         }
         Ok(Answers {
             is_confirmed: self.yes,
@@ -142,7 +142,7 @@ async fn answer(
     } else {
         let value = answers.values.iter().find(|(asked, _)| asked == name);
         (
-            value.map(|(_, value)| question.accept(value.clone())),
+            value.map(|(_, written)| question.accept(answer_value(&question, written))),
             format!("--answer {name}=JSON"),
         )
     };
@@ -155,6 +155,16 @@ async fn answer(
     registry
         .wait_for_answer(paused, ask_on_the_terminal(question))
         .await
+}
+
+/// A text needs no quotes, even if it reads as other JSON, as `1.10` does.
+fn answer_value(question: &Question, written: &str) -> Value {
+    let wants_text = question.form()["properties"][question.name()]["type"] == "string";
+    match serde_json::from_str(written) {
+        Ok(Value::String(text)) => text.into(),
+        Ok(other) if !wants_text => other,
+        _ => written.into(),
+    }
 }
 
 fn show_progress(progress: &Progress) {

@@ -204,6 +204,8 @@ async fn call_takes_its_answers_from_flags_and_shows_progress() {
     let shown = "? Why?\n? Delete 312 rows, as they are stale?\n[1/2] half";
     assert!(done.stderr.starts_with(shown), "{}", done.stderr);
     assert!(!done.stderr.contains('\x1b'));
+    let done = run("call purge --answer reason=1.10 --yes").await;
+    assert_eq!(done.stdout, "312 1.10 rows are gone.\n");
 }
 
 #[tokio::test]
