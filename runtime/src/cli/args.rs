@@ -52,6 +52,7 @@ pub(super) enum Action {
     /// Show one tool as a model sees it
     Show {
         /// The tool's name
+        #[arg(id = "toolspec_name", value_name = "NAME")]
         name: String,
         #[command(flatten)]
         layout: Layout,

@@ -20,9 +20,10 @@ use crate::text::{one_line, printable};
 #[derive(Clone, clap::Args)]
 pub(super) struct Options {
     /// The tool's name
+    #[arg(id = "toolspec_name", value_name = "NAME")]
     pub(super) name: String,
     /// The arguments as a JSON object, or - to read them from standard input
-    #[arg(value_name = "JSON", default_value = "{}")]
+    #[arg(id = "toolspec_arguments", value_name = "JSON", default_value = "{}")]
     arguments: String,
     /// Accept the tool's confirmation without being asked
     #[arg(long)]

@@ -29,6 +29,9 @@ use super::args::{Action, Filters};
 /// }
 /// ```
 ///
+/// A `global` flag of yours is shared with a command's flag of the same name, and has to have its
+/// type. So `--json` works as a `bool`, and `--format`, which `export` has, does not.
+///
 /// It also flattens into an enum of your own. If one of your commands has the name of one of these,
 /// write `subcommand` in place of `flatten`: they then follow that variant's name, as in `tools list`.
 ///

@@ -21,6 +21,9 @@ struct Cli {
     /// Whose data the local caller sees
     #[arg(long, default_value = "acme")]
     group: String,
+    /// Whose data it is instead, before or after the command
+    #[arg(long, global = true)]
+    name: Option<String>,
     /// Leave the keys out, which the HTTP server needs
     #[arg(long)]
     without_keys: bool,
@@ -193,7 +196,7 @@ async fn main() -> ExitCode {
             table.0.store(312, Ordering::SeqCst);
             Ok(())
         })
-        .local_caller(Caller::owner().with_extension(Tenant(cli.group)))
+        .local_caller(Caller::owner().with_extension(Tenant(cli.name.unwrap_or(cli.group))))
         .handler(|tools| tools.beside(Handbook))
         .http_with(guard);
     if !cli.without_keys {

@@ -66,6 +66,7 @@ async fn the_teams_flags_and_commands_stand_beside_ours() {
     assert!(help.starts_with("Runs the back end"), "{help}");
     assert!(help.contains("Bring the database") && help.contains("Serve MCP"));
 
+    assert_eq!(run("--name south call tenant").await.stdout, "south\n");
     // Each `--group` keeps its own meaning.
     let call = run("--group north call tenant --group reading").await;
     assert_eq!(call.stdout, "north\n");
