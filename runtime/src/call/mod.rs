@@ -9,7 +9,7 @@ mod exact;
 mod incoming;
 mod inject;
 mod output;
-mod redact;
+pub(crate) mod redact;
 mod request;
 mod secret;
 mod shorten;

@@ -138,28 +138,30 @@ static WATCHED: Mutex<Watched> = Mutex::new(Watched {
 });
 
 /// The panic hook prints a message before anyone can catch it, on whatever thread the tool has
-/// handed its secret to. So a hook of ours goes first, and passes on only a message without one.
+/// handed its arguments to. So a hook of ours goes first, and passes on only a message without a
+/// secret, and without anything that a terminal would obey.
+pub(crate) fn guard_panic_messages() {
+    let previous = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let message = panic.payload_as_str().unwrap_or_default();
+        let hidden = hide(message, &watched_secrets());
+        let safe = printable(hidden.as_deref().unwrap_or(message));
+        if safe == message {
+            return previous(panic);
+        }
+        let place = panic
+            .location()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        // `eprintln!` would panic again if stderr is closed, and that aborts the process.
+        let _ = writeln!(std::io::stderr(), "panicked at {place}:\n{safe}");
+    }));
+}
+
 fn watch_for_panics(values: &Arc<Values>) {
+    // Even after `App`'s, since the program may have set a hook of its own in between.
     static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let previous = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            let message = panic.payload_as_str().unwrap_or_default();
-            let Some(hidden) = hide(message, &watched_secrets()) else {
-                return previous(panic);
-            };
-            let place = panic
-                .location()
-                .map(ToString::to_string)
-                .unwrap_or_default();
-            // `eprintln!` would panic again if stderr is closed, and that aborts the process.
-            let _ = writeln!(
-                std::io::stderr(),
-                "panicked at {place}:\n{}",
-                printable(&hidden)
-            );
-        }));
-    });
+    HOOK.call_once(guard_panic_messages);
     let running = &mut lock(&WATCHED).running;
     if running.len() == running.capacity() {
         running.retain(|values| values.strong_count() > 0);

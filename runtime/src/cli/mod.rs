@@ -28,6 +28,7 @@ pub use self::app::App;
 use self::args::Action;
 pub use self::command::Command;
 use crate::call::Caller;
+use crate::call::redact::guard_panic_messages;
 use crate::catalog::Catalog;
 use crate::serve::exit;
 use crate::text::printable;
@@ -38,6 +39,7 @@ async fn run(mut app: App, Command { action, filters }: Command) -> ExitCode {
     // `call` and `eval` print their own results, so a line for each call would be noise.
     let is_server = action.is_server();
     let _log = log::start(if is_server { "info" } else { "warn" });
+    guard_panic_messages();
     if is_server {
         exit::own_process();
     }

@@ -65,6 +65,7 @@ fn tenant(
     is_loud: bool,
     Extension(Tenant(name)): Extension<Tenant>,
 ) -> String {
+    assert!(!name.contains('\x1b'), "no tenant is called {name}");
     if is_loud { name.to_uppercase() } else { name }
 }
 

@@ -224,6 +224,15 @@ async fn a_failed_call_exits_1_even_if_nobody_reads_why() {
 }
 
 #[tokio::test]
+async fn a_panics_message_cannot_steer_the_terminal() {
+    let log = run("--group \x1b[2J call tenant").await.stderr;
+    assert!(
+        log.contains("no tenant is called") && !log.contains('\x1b'),
+        "{log:?}"
+    );
+}
+
+#[tokio::test]
 async fn without_a_terminal_or_a_flag_call_runs_nothing() {
     let refusals = [
         ("call purge --answer reason=stale", "--yes"),
