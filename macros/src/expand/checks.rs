@@ -62,6 +62,10 @@ fn lacks_name_or_doc(argument: &Argument) -> String {
         _ if argument.is_spelt("Parameters") => {
             return "the fields of `Parameters<T>` are the tool's arguments; add `#[arg(flatten)]` before it".into();
         }
+        // With a doc, this would compile, and the model would write the client's metadata.
+        _ if argument.is_spelt("RequestMetaObject") => {
+            return "the request's `_meta` is not for the model to supply; take `context: CallContext`, and read `context.meta()`".into();
+        }
         (Pat::Ident(binding), _) => binding.ident.to_string(),
         (_, Some(name)) => name.clone(),
         (_, None) => {

@@ -122,7 +122,7 @@ impl From<Content> for Output {
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     label = "not a tool's result",
-    note = "for a struct, a list, a map or a `serde_json::Value`, wrap it in `Json`: return `Json<{Self}>`; your own types need `#[derive(serde::Serialize, schemars::JsonSchema)]`",
+    note = "for a struct, a list, a map or a `serde_json::Value`, return `Json<T>`; your own types inside it need `#[derive(serde::Serialize, schemars::JsonSchema)]`",
     note = "a tool may also return `()`, `String`, `&'static str`, a number, `bool`, `Content`, `(String, Json<T>)`, rmcp's `CallToolResult`, or a `Result` of one of them"
 )]
 pub trait IntoOutput: 'static {
