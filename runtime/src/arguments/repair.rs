@@ -89,11 +89,15 @@ impl Validator<'_> {
         if self.candidates(branches, value).next().is_none() {
             self.repair_tag(branches, value);
         }
-        let pool: Vec<_> = if self.takes_this_type(branches, value) {
+        let mut pool: Vec<_> = if self.takes_this_type(branches, value) {
             self.candidates(branches, value).collect()
         } else {
             branches.iter().collect()
         };
+        if pool.len() > 1 && value.is_object() {
+            // Repair adds no key, so the others could never fit.
+            pool = self.complete_candidates(branches, value).collect();
+        }
         if let [only] = pool[..] {
             return self.repair_as(only, branches, value, levels);
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::decode::{Path, Step};
 use crate::schema::{
-    IntegerType, Kind, Limits, Object, Pattern, Schema, Shape, Tag, TooCostly, integer_of,
+    Field, IntegerType, Kind, Limits, Object, Pattern, Schema, Shape, Tag, TooCostly, integer_of,
     is_same_value,
 };
 use crate::text::{JsonObject, likely_meant};
@@ -120,7 +120,7 @@ impl<'a> Validator<'a> {
             (Kind::List { .. }, Value::Array(items)) => self.accepts_items(shape, items),
             (Kind::Object(object), Value::Object(entries)) => self.accepts_entries(object, entries),
             (Kind::Union(branches), _) => {
-                let mut candidates = self.candidates(branches, value);
+                let mut candidates = self.complete_candidates(branches, value);
                 candidates.any(|branch| self.accepts(branch, value))
             }
             (Kind::Recursive(_), _) => self.accepts(self.schema.resolve(shape), value),
@@ -204,9 +204,22 @@ impl<'a> Validator<'a> {
         })
     }
 
+    /// The candidates whose required keys `value` has, under any of their names. This tells an
+    /// externally tagged enum's variants apart without a step, and without a look at their content.
+    pub(super) fn complete_candidates<'s>(
+        &self,
+        branches: &'s [Shape],
+        value: &Value,
+    ) -> impl Iterator<Item = &'s Shape> {
+        let is_lacking =
+            |field: &Field| field.required && field.names().all(|name| value.get(name).is_none());
+        self.candidates(branches, value)
+            .filter(move |branch| !self.schema.resolve(branch).fields().any(is_lacking))
+    }
+
     /// The first branch that takes `value`, which is known to be valid for the union.
     pub(super) fn branch_of<'s>(&self, branches: &'s [Shape], value: &Value) -> Option<&'s Shape> {
-        let mut candidates = self.candidates(branches, value).peekable();
+        let mut candidates = self.complete_candidates(branches, value).peekable();
         while let Some(branch) = candidates.next() {
             if candidates.peek().is_none() || self.accepts(branch, value) {
                 return Some(branch);

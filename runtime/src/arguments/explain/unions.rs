@@ -23,7 +23,16 @@ impl Report<'_> {
         if let [only] = pool[..] {
             return self.value(only, value);
         }
-        if pool.iter().any(|branch| validator.accepts(branch, value)) {
+        let complete: Vec<_> = validator.complete_candidates(branches, value).collect();
+        if let [only] = complete[..]
+            && self.knows_all_keys(only, value)
+        {
+            return self.value(only, value);
+        }
+        if complete
+            .iter()
+            .any(|branch| validator.accepts(branch, value))
+        {
             return;
         }
         if pool.is_empty() {
@@ -52,10 +61,14 @@ impl Report<'_> {
         let spelling = |branch: &&'s Shape| tag_of(branch)?.value.as_str();
         let meant = likely_meant(written, pool.iter().filter_map(spelling))?;
         let branch = pool.iter().find(|branch| spelling(branch) == Some(meant))?;
-        let object = branch.object()?;
-        let mut keys = value.as_object()?.keys();
-        keys.all(|key| self.validator.knows(object, key))
-            .then_some(branch)
+        self.knows_all_keys(branch, value).then_some(branch)
+    }
+
+    fn knows_all_keys(&self, branch: &Shape, value: &Value) -> bool {
+        let (Some(object), Some(entries)) = (branch.object(), value.as_object()) else {
+            return false;
+        };
+        entries.keys().all(|key| self.validator.knows(object, key))
     }
 
     /// Reports a wrong or missing tag with all its values, and sets the one of `branch`.

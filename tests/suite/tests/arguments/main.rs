@@ -12,3 +12,4 @@ mod properties;
 mod refusals;
 mod schemas;
 mod secrets;
+mod sizes;
