@@ -135,6 +135,8 @@ impl Pipeline {
             .signature()
             .bind(arguments, &self.client_keys)?
             .into_iter();
+        // Repair may have spelt a secret anew, as `4711` for `4711.0`.
+        context.secrets.add(tool.signature().secrets_in(arguments));
         let forms = function
             .questions
             .iter()

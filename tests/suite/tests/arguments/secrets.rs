@@ -37,6 +37,10 @@ suite::tools_for_tests! {
         })
     }
 
+    async fn unlock(/** A PIN. */ #[arg(secret)] pin: u32) -> Result<(), ToolError> {
+        Err(ToolError::new(format!("{pin} is wrong.")))
+    }
+
     async fn connect(#[arg(flatten)] _account: Account, /** A proof. */ _proof: Option<Proof>) {}
 
     async fn forward(/** A tool. */ _name: String, /** Its arguments. */ _arguments: Option<Map<String, Value>>) {}
@@ -67,6 +71,17 @@ async fn a_refusal_of_a_secret_tells_the_model_to_ask_the_user() {
         ),
     ] {
         assert_eq!(answer(&registry, "sign_in", arguments).await, right);
+    }
+}
+
+#[tokio::test]
+async fn a_secret_is_hidden_as_repair_spelt_it() {
+    let registry = registry(tools!(self));
+    for pin in [json!(482913.0), json!("482913.0"), json!("4.82913e5")] {
+        assert_eq!(
+            answer(&registry, "unlock", json!({"pin": pin})).await,
+            "<secret> is wrong."
+        );
     }
 }
 
