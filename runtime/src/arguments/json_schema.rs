@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::signature::{Receiver, Signature, unusable_arguments};
 use super::validator::Validator;
-use crate::schema::{Kind, Null, Schema, Shape};
+use crate::schema::{Field, Kind, Null, Schema, Shape};
 
 impl Signature {
     /// `bind` gives one value for this signature: the repaired arguments with their defaults, as a
@@ -57,13 +57,15 @@ fn undocumented_arguments(root: &Shape) -> Vec<String> {
 impl Validator<'_> {
     /// Gives each absent field of a valid `value` its default, at any depth, where that is valid.
     pub(super) fn add_defaults(&self, shape: &Shape, value: &mut Value) {
-        let shape = self.schema.resolve(shape);
+        // The value's shape and the branches that it takes. Each may have a say on its keys.
+        let mut shapes = vec![self.schema.resolve(shape)];
+        while let Kind::Union(branches) = &shapes[shapes.len() - 1].kind
+            && let Some(branch) = self.branch_of(branches, value)
+        {
+            shapes.push(self.schema.resolve(branch));
+        }
+        let shape = shapes[shapes.len() - 1];
         match (&shape.kind, &mut *value) {
-            (Kind::Union(branches), _) => {
-                if let Some(branch) = self.branch_of(branches, value) {
-                    self.add_defaults(branch, value);
-                }
-            }
             (Kind::List { .. }, Value::Array(items)) => {
                 for (index, item) in items.iter_mut().enumerate() {
                     if let Some(shape) = shape.item(index) {
@@ -78,17 +80,35 @@ impl Validator<'_> {
                     }
                 }
                 for field in &object.fields {
-                    let given = entries.get(&field.name);
-                    // Strict APIs have the model write null for a field that it leaves out.
-                    let is_absent = given.is_none_or(|given| given.is_null() && !field.required);
-                    if let Some(default) = field.shape.default.as_ref().filter(|_| is_absent)
-                        && Validator::fits(self.schema, &field.shape, default)
-                    {
-                        entries.insert(field.name.clone(), default.clone());
-                    }
+                    self.add_default(field, &shapes, value);
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Unless one of `shapes` forbids the field beside the others, as a `page` beside a `cursor`.
+    fn add_default(&self, field: &Field, shapes: &[&Shape], object: &mut Value) {
+        let given = object.get(&field.name);
+        // Strict APIs have the model write null for a field that it leaves out.
+        let is_absent = given.is_none_or(|given| given.is_null() && !field.required);
+        let Some(default) = field.shape.default.as_ref().filter(|_| is_absent) else {
+            return;
+        };
+        if !Validator::fits(self.schema, &field.shape, default) {
+            return;
+        }
+        let before = given.cloned();
+        object[&field.name] = default.clone();
+        if shapes
+            .iter()
+            .all(|shape| self.is_within_limits(shape, object))
+        {
+            return;
+        }
+        if let Value::Object(entries) = object {
+            entries.remove(&field.name);
+            entries.extend(before.map(|null| (field.name.clone(), null)));
         }
     }
 }

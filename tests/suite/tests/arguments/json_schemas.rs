@@ -42,6 +42,26 @@ async fn the_closure_gets_repaired_arguments_with_their_defaults() {
 }
 
 #[tokio::test]
+async fn a_default_that_the_schema_forbids_beside_another_key_is_left_out() {
+    let either = json!([{"required": ["page"]}, {"required": ["cursor"]}]);
+    for (keyword, rule) in [
+        ("not", json!({"required": ["page", "cursor"]})),
+        ("oneOf", either),
+    ] {
+        let registry = registry(echo(json!({
+            "properties": {
+                "page": {"description": "A page.", "type": "integer", "default": 1},
+                "cursor": {"description": "A cursor.", "type": "string"},
+                "rows": {"description": "Rows.", "type": "integer", "default": 5},
+            },
+            keyword: rule,
+        })));
+        let got = answer(&registry, "echo", json!({"cursor": "x"})).await;
+        assert_eq!(got, r#"{"cursor":"x","rows":5}"#, "{keyword}");
+    }
+}
+
+#[tokio::test]
 async fn a_condition_on_the_root_never_repeats_a_secret() {
     let registry = registry(echo(json!({
         "properties": {"key": {"description": "A key.", "type": "string", "writeOnly": true}},
