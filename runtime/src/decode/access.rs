@@ -66,7 +66,7 @@ pub(super) struct Entries<'a> {
     entries: map::Iter<'a>,
     key: &'a str,
     value: Reader<'a>,
-    /// The keys so far that are a UUID or an IPv6 address, each in its usual spelling.
+    /// The keys so far that are a UUID, an IPv6 address or a date, each in its usual spelling.
     identifiers: Option<HashSet<Value>>,
 }
 
@@ -105,10 +105,14 @@ fn usual_spelling(key: &str) -> Option<Value> {
     if let Ok(uuid) = uuid::Uuid::try_parse(key) {
         return Some(uuid.to_string().into());
     }
-    if !key.contains(':') {
-        return None;
+    if key.contains(':') {
+        return Some(key.parse::<Ipv6Addr>().ok()?.to_string().into());
     }
-    Some(key.parse::<Ipv6Addr>().ok()?.to_string().into())
+    // chrono reads `2024-1-1` as a date too.
+    let (year, rest) = key.split_once('-')?;
+    let (month, day) = rest.split_once('-')?;
+    let [year, month, day] = [year, month, day].map(|part| part.trim().parse::<u16>().ok());
+    Some(vec![year?, month?, day?].into())
 }
 
 impl<'a> de::MapAccess<'a> for Entries<'a> {
@@ -172,5 +176,17 @@ impl<'a> de::VariantAccess<'a> for Variant<'a> {
     ) -> Result<V::Value, ReadError> {
         let read = self.content.deserialize_struct("", fields, visitor);
         Ok(or_place!(read, error => error.under(self.name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::usual_spelling;
+
+    #[test]
+    fn a_date_is_the_same_without_its_zeros() {
+        assert_eq!(usual_spelling("2024-1-1"), usual_spelling("2024-01-01"));
+        assert_ne!(usual_spelling("2024-1-1"), usual_spelling("2024-01-10"));
+        assert_eq!(usual_spelling("dry-run-now"), None);
     }
 }
