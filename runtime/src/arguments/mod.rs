@@ -28,7 +28,7 @@ pub(crate) use self::signature::Signature;
 use self::validator::{MAX_DEPTH, Validator, weigh};
 use crate::call::wording::{Got, example_json};
 use crate::call::{ErrorKind, ToolError};
-use crate::decode::{Path, embedded};
+use crate::decode::{Path, embedded, has_a_key_twice};
 use crate::schema::Schema;
 use crate::table::Erased;
 use crate::text::JsonObject;
@@ -41,11 +41,17 @@ impl Signature {
         if text.is_empty() {
             return Ok(JsonObject::new().into());
         }
-        serde_json::from_str(text).or_else(|error| {
-            let reason = format!(" (not valid JSON: {error})");
-            let expected = "one whole object, with keys and text in double quotes";
-            embedded(text).ok_or_else(|| self.refuse_whole(&reason, expected))
-        })
+        match serde_json::from_str(text) {
+            Ok(value) if has_a_key_twice(text, &value) => {
+                Err(self.refuse_whole(" (an object has a key twice)", "each key once"))
+            }
+            Ok(value) => Ok(value),
+            Err(error) => {
+                let reason = format!(" (not valid JSON: {error})");
+                let expected = "one whole object, with keys and text in double quotes";
+                embedded(text).ok_or_else(|| self.refuse_whole(&reason, expected))
+            }
+        }
     }
 
     /// Validates [unwrapped](unwrap_arguments) `arguments`, repairs them in place if they need it,

@@ -18,8 +18,13 @@ pub(crate) fn embedded(text: &str) -> Option<Value> {
             (serde_json::from_str(&json).ok()?, json)
         }
     };
-    // serde_json keeps the last of two equal keys, which would drop a value without a word.
-    (count_keys(&value) == count_colons(&json)).then_some(value)
+    (!has_a_key_twice(&json, &value)).then_some(value)
+}
+
+/// Whether `json`, which was parsed to `value`, gives one object a key twice. serde_json keeps the
+/// last of the two, which would drop a value without a word.
+pub(crate) fn has_a_key_twice(json: &str, value: &Value) -> bool {
+    count_keys(value) != count_colons(json)
 }
 
 /// Rewrites Python's quotes, escapes and constants, and leaves the grammar to the JSON parser. So

@@ -8,7 +8,7 @@ mod reader;
 mod watch;
 
 pub(crate) use self::error::{Blame, ReadError};
-pub(crate) use self::literal::embedded;
+pub(crate) use self::literal::{embedded, has_a_key_twice};
 pub(crate) use self::path::{Path, Step};
 pub(crate) use self::reader::{Reader, UNREADABLE};
 pub(crate) use self::watch::{Complaint, Raised};

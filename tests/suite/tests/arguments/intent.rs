@@ -137,3 +137,10 @@ async fn a_refusal_says_what_its_example_leaves_out_and_falls_back_on_the_author
         assert_eq!(answer(&registry, "travel", arguments).await, right);
     }
 }
+
+#[tokio::test]
+async fn text_with_a_key_twice_runs_nothing() {
+    let call = toolspec::Call::from_text("travel", r#"{"town": "Linz", "town": "Wels"}"#);
+    let refusal = registry(tools!(self)).run(call).await.unwrap_err();
+    assert!(refusal.to_string().contains("a key twice"), "{refusal}");
+}
