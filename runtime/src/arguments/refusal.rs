@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::explain::{self, Disclosure, MAX_FAULTS, Report};
 use super::fault::{self, Fault};
 use super::misread::{DecodeError, Misread};
+use super::salvage;
 use super::signature::Signature;
 use super::validator::{MAX_DEPTH, Validator};
 use crate::call::wording::Got;
@@ -240,6 +241,18 @@ impl<'a> Refusal<'a> {
         suspects
     }
 
+    /// The caller's text in the forms that its format usually has, where it may be repeated. Only
+    /// the type can check a format such as chrono's date and time without an offset.
+    fn own_readings(&self, path: &Path, shape: &Shape, retry: &Value) -> Vec<Value> {
+        let Some(value) = path.get(retry).filter(|_| shape.limits.format.is_some()) else {
+            return Vec::new();
+        };
+        let disclosure = Disclosure::new(self.signature, self.arguments);
+        let mut readings = salvage::texts(&shape.limits, value);
+        readings.retain(|reading| disclosure.may_offer(shape, reading));
+        readings
+    }
+
     /// A value for `path` that gets the call past `error`.
     fn working_example(
         &self,
@@ -250,7 +263,8 @@ impl<'a> Refusal<'a> {
         let validator = self.validator;
         let shape = validator.shape_at(path, retry)?;
         let original = retry.clone();
-        let mut candidates = vec![self.signature.example_at(path, shape)];
+        let mut candidates = self.own_readings(path, shape, retry);
+        candidates.push(self.signature.example_at(path, shape));
         candidates.extend(validator.schema.alternative_examples(shape));
         candidates.retain(|candidate| validator.accepts(shape, candidate));
         let working = candidates.into_iter().find(|candidate| {

@@ -221,22 +221,22 @@ fn nearest_number(limits: &Limits, value: &Value) -> Option<Value> {
     Some(bound.unwrap_or(number).into())
 }
 
-fn texts(limits: &Limits, value: &Value) -> Vec<Value> {
+pub(super) fn texts(limits: &Limits, value: &Value) -> Vec<Value> {
     let text = match value {
         Value::String(text) => text.trim().to_owned(),
         Value::Bool(_) | Value::Number(_) if !may_be_rounded(value) => value.to_string(),
         _ => return Vec::new(),
     };
     let before = |separators: [char; 2]| text.split(separators).next().unwrap_or_default().into();
-    let moment = text.replacen(' ', "T", 1);
     let mut texts = match limits.format.as_deref() {
         Some("date") => vec![before(['T', ' ']), text.replace('/', "-")],
         Some("date-time") => {
-            let endings = ["", "Z", ":00Z", "T00:00:00Z"];
-            endings.map(|ending| format!("{moment}{ending}")).into()
+            let (local, offset) = moment(&text);
+            vec![format!("{local}{}", offset.as_deref().unwrap_or("Z"))]
         }
+        Some("partial-date-time") => vec![moment(&text).0],
         Some("time") => vec![format!("{text}Z"), format!("{text}:00Z")],
-        Some("uri") if text.contains('.') => vec![format!("https://{text}")],
+        Some("uri") if starts_with_a_host(&text) => vec![format!("https://{text}")],
         _ => Vec::new(),
     };
     let shortened = text
@@ -248,6 +248,31 @@ fn texts(limits: &Limits, value: &Value) -> Vec<Value> {
         text.to_uppercase(),
     ]);
     texts.into_iter().map(Value::String).collect()
+}
+
+/// A date and time with its seconds, and its offset if it has one: `2024-05-01 10:00+0200` gives
+/// `2024-05-01T10:00:00` and `+02:00`.
+fn moment(text: &str) -> (String, Option<String>) {
+    let (date, time) = text.split_once(['T', ' ']).unwrap_or((text, "00:00"));
+    let (clock, offset) = time.split_at(time.find(['Z', '+', '-']).unwrap_or(time.len()));
+    let clock = clock.trim();
+    let seconds = if clock.len() == "10:00".len() {
+        ":00"
+    } else {
+        ""
+    };
+    let offset = match offset.split_at_checked("+02".len()) {
+        _ if offset.is_empty() => None,
+        Some((hours, minutes)) => Some(format!("{hours}:{:0>2}", minutes.trim_start_matches(':'))),
+        None => Some(offset.into()),
+    };
+    (format!("{date}T{clock}{seconds}"), offset)
+}
+
+/// As `example.com/page` does, and neither `./a.txt` nor `https://example.com`.
+fn starts_with_a_host(text: &str) -> bool {
+    let first_segment = text.split('/').next().unwrap_or_default();
+    first_segment.contains('.') && first_segment.starts_with(char::is_alphanumeric)
 }
 
 fn boolean(value: &Value) -> Option<Value> {
@@ -265,7 +290,39 @@ fn boolean(value: &Value) -> Option<Value> {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{Constant, nearest_constant, number_in};
+    use super::{Constant, Limits, nearest_constant, number_in, texts};
+
+    #[test]
+    fn a_date_or_a_url_is_offered_with_the_callers_own_parts() {
+        for (format, sent, offered) in [
+            ("date-time", "2024-05-01", "2024-05-01T00:00:00Z"),
+            ("date-time", "2024-05-01T10:00Z", "2024-05-01T10:00:00Z"),
+            (
+                "date-time",
+                "2024-05-01 10:00:07 +0200",
+                "2024-05-01T10:00:07+02:00",
+            ),
+            (
+                "date-time",
+                "2024-05-01T10:00-05",
+                "2024-05-01T10:00:00-05:00",
+            ),
+            (
+                "partial-date-time",
+                "2024-05-01 10:00Z",
+                "2024-05-01T10:00:00",
+            ),
+            ("uri", "a.b/x", "https://a.b/x"),
+            ("uri", " https://a.b/x\n", "https://a.b/x"),
+            ("uri", "./a.txt", "./a.txt"),
+        ] {
+            let limits = Limits {
+                format: Some(format.into()),
+                ..Limits::default()
+            };
+            assert_eq!(texts(&limits, &sent.into())[0], offered);
+        }
+    }
 
     #[test]
     fn an_enum_has_a_nearest_value_only_if_one_is_related() {

@@ -71,7 +71,7 @@ impl<'a> Disclosure<'a> {
     }
 
     /// Whether `reading`, which is valid for `shape`, may be the example.
-    pub(super) fn may_offer(&self, shape: &Shape, reading: &Value) -> bool {
+    pub(in crate::arguments) fn may_offer(&self, shape: &Shape, reading: &Value) -> bool {
         if reading.to_string().len() > MAX_OFFERED_BYTES {
             return false;
         }
