@@ -247,14 +247,20 @@ impl<'a> Report<'a> {
         let is_open = shape.example.is_none() && !shape.secret;
         let mut branches = shape.branches().iter();
         let branch = branches.find(|branch| is_open && self.validator.is_for(branch, value));
-        let keeps_own = !shape.secret && self.validator.accepts(shape, reading.unwrap_or(value));
+        let fits = self.validator.accepts(shape, reading.unwrap_or(value));
+        let is_unread = !path.is_root() && !self.disclosure.may_read(path, value);
+        let note = if shape.secret {
+            ""
+        } else if fits {
+            " Your own value is not repeated here: send it in place of the example's."
+        } else if is_unread {
+            " Your own value is too large to repeat here: send it in the example's form."
+        } else {
+            ""
+        };
         Proposal {
             example: self.signature.example_at(path, branch.unwrap_or(shape)),
-            note: if keeps_own {
-                " Your own value is not repeated here: send it in place of the example's."
-            } else {
-                ""
-            },
+            note,
         }
     }
 }

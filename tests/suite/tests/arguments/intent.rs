@@ -126,6 +126,10 @@ async fn a_refusal_says_what_its_example_leaves_out_and_falls_back_on_the_author
             r#"Unknown argument city. Did you mean town? Your own value is not repeated here: send it in place of the example's. Example: town="Graz""#,
         ),
         (
+            json!({"town": vec!["Linz"; 3000]}),
+            r#"Invalid town ["Linz","Linz","Linz","Linz","Linz","Linz","Linz","Linz","Linz","Linz","Linz","L.... Expected a string. Your own value is too large to repeat here: send it in the example's form. Example: town="Graz""#,
+        ),
+        (
             json!({}),
             r#"Missing town. Expected a string. Example: town="Graz""#,
         ),
