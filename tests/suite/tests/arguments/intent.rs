@@ -148,3 +148,15 @@ async fn text_with_a_key_twice_runs_nothing() {
     let refusal = registry(tools!(self)).run(call).await.unwrap_err();
     assert!(refusal.to_string().contains("a key twice"), "{refusal}");
 }
+
+#[test]
+fn a_variant_without_its_name_or_with_empty_content_keeps_its_meaning() {
+    let registry = zoo::registry();
+    for (sent, example) in [
+        (json!({"flag": true}), r#"value={"Struct":{"flag":true}}"#),
+        (json!({"Unit": {}}), r#"value="Unit""#),
+    ] {
+        let refusal = zoo::call(&registry, "external", &json!({"value": sent})).unwrap_err();
+        assert!(refusal.to_string().ends_with(example), "{refusal}");
+    }
+}
