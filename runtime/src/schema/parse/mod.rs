@@ -6,7 +6,7 @@ mod keywords;
 mod objects;
 mod references;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::keywords::Keywords;
 use self::references::References;
@@ -104,6 +104,10 @@ impl<'a> Parser<'a> {
             return self.too_large();
         }
         let keywords = match schema {
+            // Zod writes this for "left out", as a branch of an optional field.
+            Value::Object(keywords) if keywords.len() == 1 && schema["not"] == json!({}) => {
+                return Kind::Nothing.into();
+            }
             Value::Object(keywords) => Keywords(keywords),
             Value::Bool(false) => return Kind::Nothing.into(),
             _ => return Shape::default(),

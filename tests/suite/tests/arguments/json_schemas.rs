@@ -111,6 +111,17 @@ fn a_null_that_the_closure_can_see_rules_out_openais_strict_mode() {
 }
 
 #[test]
+fn zods_branch_for_an_absent_value_is_not_published_as_any_value() {
+    let note = json!({"description": "A note.", "anyOf": [{"not": {}}, {"type": "string"}]});
+    let catalog = catalog(echo(json!({"properties": {"note": note}})));
+    let published = &catalog.tools()[0].input_schema()["properties"]["note"];
+    assert_eq!(
+        published,
+        &json!({"description": "A note.", "type": "string"})
+    );
+}
+
+#[test]
 fn a_schema_that_breaks_a_rule_fails_the_catalog() {
     for (schema, words) in [
         (json!({"type": "array"}), "has to describe an object"),
