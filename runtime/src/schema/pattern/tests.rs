@@ -66,7 +66,7 @@ fn backtracking_takes_long_texts_and_gives_up_on_costly_ones() {
 #[test]
 fn unicode_classes_have_the_members_that_regress_gives_them() {
     let letters = "aAkK\u{212a}sſßẞıİiIςσΣǅǆᾳᾼµ1٣_ \u{2028}é中あー😀©𐐀𐐨\u{e000}";
-    let properties = "L Lu Letter digit Zl gc=N Any ASCII Assigned Alphabetic White_Space Emoji \
+    let properties = "L Cs Lu Letter digit Zl gc=N Any ASCII Assigned Alphabetic White_Space Emoji \
                       Extended_Pictographic Ideographic ID_Start Script=Han sc=Grek scx=Hira";
     let mut classes = vec![r"\w".to_owned(), r"\W".into(), "[^a-z]".into()];
     classes.extend(letters.chars().map(String::from));

@@ -10,6 +10,10 @@ use super::class::{Range, is_among};
 
 /// The members of `\p{query}`, or `None` if there is no such property.
 pub(super) fn property(query: &str) -> Option<Vec<Range>> {
+    // regex-syntax leaves out the surrogates, which no Rust text has.
+    if matches!(query.rsplit('=').next(), Some("Cs" | "Surrogate")) {
+        return Some(Vec::new());
+    }
     match query.split_once('=') {
         Some((name, value)) => look_up(with_value(name, value)),
         // Other dialects take a script by its name alone.
