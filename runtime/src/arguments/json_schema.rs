@@ -57,58 +57,69 @@ fn undocumented_arguments(root: &Shape) -> Vec<String> {
 impl Validator<'_> {
     /// Gives each absent field of a valid `value` its default, at any depth, where that is valid.
     pub(super) fn add_defaults(&self, shape: &Shape, value: &mut Value) {
-        // The value's shape and the branches that it takes. Each may have a say on its keys.
-        let mut shapes = vec![self.schema.resolve(shape)];
-        while let Kind::Union(branches) = &shapes[shapes.len() - 1].kind
-            && let Some(branch) = self.branch_of(branches, value)
+        let mut branch = self.schema.resolve(shape);
+        let mut has_rules = relates_members(branch);
+        while let Kind::Union(branches) = &branch.kind
+            && let Some(taken) = self.branch_of(branches, value)
         {
-            shapes.push(self.schema.resolve(branch));
+            branch = self.schema.resolve(taken);
+            has_rules |= relates_members(branch);
         }
-        let shape = shapes[shapes.len() - 1];
-        match (&shape.kind, &mut *value) {
-            (Kind::List { .. }, Value::Array(items)) => {
-                for (index, item) in items.iter_mut().enumerate() {
-                    if let Some(shape) = shape.item(index) {
-                        self.add_defaults(shape, item);
-                    }
-                }
+        if !has_rules {
+            return self.add_defaults_of_members(branch, value);
+        }
+        // A rule may forbid a default beside the other keys, as a `page` beside a `cursor`.
+        let mut try_change = |change: &dyn Fn(&mut Value)| {
+            let mut changed = value.clone();
+            change(&mut changed);
+            let fits = Validator::fits(self.schema, shape, &changed);
+            if fits {
+                *value = changed;
             }
-            (Kind::Object(object), Value::Object(entries)) => {
-                for (key, member) in entries.iter_mut() {
-                    if let Some(shape) = object.value(key) {
-                        self.add_defaults(shape, member);
-                    }
-                }
-                for field in &object.fields {
-                    self.add_default(field, &shapes, value);
-                }
+            fits
+        };
+        if !try_change(&|value| self.add_defaults_of_members(branch, value)) {
+            for field in branch.fields() {
+                try_change(&|value| self.add_default(field, value));
             }
-            _ => {}
         }
     }
 
-    /// Unless one of `shapes` forbids the field beside the others, as a `page` beside a `cursor`.
-    fn add_default(&self, field: &Field, shapes: &[&Shape], object: &mut Value) {
-        let given = object.get(&field.name);
-        // Strict APIs have the model write null for a field that it leaves out.
-        let is_absent = given.is_none_or(|given| given.is_null() && !field.required);
-        let Some(default) = field.shape.default.as_ref().filter(|_| is_absent) else {
+    /// `shape` is no union.
+    fn add_defaults_of_members(&self, shape: &Shape, value: &mut Value) {
+        if let Value::Array(items) = value {
+            for (index, item) in items.iter_mut().enumerate() {
+                if let Some(shape) = shape.item(index) {
+                    self.add_defaults(shape, item);
+                }
+            }
+        }
+        let (Some(object), Some(entries)) = (shape.object(), value.as_object_mut()) else {
             return;
         };
-        if !Validator::fits(self.schema, &field.shape, default) {
-            return;
+        for (key, member) in entries {
+            if let Some(shape) = object.value(key) {
+                self.add_defaults(shape, member);
+            }
         }
-        let before = given.cloned();
-        object[&field.name] = default.clone();
-        if shapes
-            .iter()
-            .all(|shape| self.is_within_limits(shape, object))
-        {
-            return;
-        }
-        if let Value::Object(entries) = object {
-            entries.remove(&field.name);
-            entries.extend(before.map(|null| (field.name.clone(), null)));
+        for field in &object.fields {
+            self.add_default(field, value);
         }
     }
+
+    fn add_default(&self, field: &Field, object: &mut Value) {
+        if let (Some(default), Value::Object(entries)) = (&field.shape.default, object)
+            && !entries.contains_key(&field.name)
+            && Validator::fits(self.schema, &field.shape, default)
+        {
+            entries.insert(field.name.clone(), default.clone());
+        }
+    }
+}
+
+/// Whether one more key, here or further in, could make a valid value invalid.
+fn relates_members(shape: &Shape) -> bool {
+    let limits = &shape.limits;
+    let counts_keys = limits.max_len.is_some() && shape.object().is_some();
+    !limits.conditions.is_empty() || limits.unique || counts_keys
 }

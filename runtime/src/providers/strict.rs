@@ -77,10 +77,8 @@ fn null_differs(tool: &Tool, field: &Field) -> bool {
     let overrides_default =
         |inner: &Field| inner.shape.takes_null() && inner.shape.default.is_some();
     // A closure that takes the JSON gets such a null as it is, and may read it as "clear".
-    let reaches_a_closure = |it: &Field| {
-        let is_plainly_optional = !it.required && it.shape.default.is_none();
-        !tool.signature().is_typed() && is_plainly_optional && it.shape.takes_null()
-    };
+    let reaches_a_closure =
+        |it: &Field| !tool.signature().is_typed() && !it.required && it.shape.takes_null();
     let differs = |inner: &Field| overrides_default(inner) || reaches_a_closure(inner);
     field.shape.null == Null::Meaningful
         || reaches_a_closure(field)

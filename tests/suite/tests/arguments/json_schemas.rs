@@ -30,7 +30,7 @@ async fn the_closure_gets_repaired_arguments_with_their_defaults() {
         (json!({"rows": "7"}), r#"{"rows":7}"#),
         (
             json!({"rows": null, "sort": "{'by': 1}"}),
-            r#"{"rows":5,"sort":{"by":"1","up":true}}"#,
+            r#"{"rows":null,"sort":{"by":"1","up":true}}"#,
         ),
         (
             json!({"row": 7}),
@@ -59,6 +59,22 @@ async fn a_default_that_the_schema_forbids_beside_another_key_is_left_out() {
         let got = answer(&registry, "echo", json!({"cursor": "x"})).await;
         assert_eq!(got, r#"{"cursor":"x","rows":5}"#, "{keyword}");
     }
+}
+
+#[tokio::test]
+async fn many_defaults_beside_conditions_use_none_of_the_callers_steps() {
+    let field = |index| {
+        (
+            format!("f{index}"),
+            json!({"type": "integer", "default": 1}),
+        )
+    };
+    let rule = json!({"if": {"required": ["f0"]}, "then": {"required": ["f0"]}});
+    let item = json!({"properties": (0..20).map(field).collect::<Value>(), "allOf": vec![rule; 5]});
+    let rows = json!({"description": "Rows.", "type": "array", "items": item});
+    let registry = registry(echo(json!({"properties": {"rows": rows}})));
+    let echoed = answer(&registry, "echo", json!({"rows": vec![json!({}); 2000]})).await;
+    assert_eq!(echoed.matches("f19").count(), 2000);
 }
 
 #[tokio::test]
@@ -103,7 +119,7 @@ fn a_null_that_the_closure_can_see_rules_out_openais_strict_mode() {
     let nested = json!({"description": "A patch.", "properties": {"note": nullable}});
     let defaulted = json!({"description": "A note.", "type": ["string", "null"], "default": "-"});
     let plain = json!({"description": "A note.", "type": "string"});
-    for (field, fallbacks) in [(nullable, 1), (nested, 1), (defaulted, 0), (plain, 0)] {
+    for (field, fallbacks) in [(nullable, 1), (nested, 1), (defaulted, 1), (plain, 0)] {
         let catalog = catalog(echo(json!({"properties": {"note": field}})));
         let strict = toolspec::providers::Api::OpenAiChat.strict_definitions(&catalog);
         assert_eq!(strict.fallbacks.len(), fallbacks, "{field}");
