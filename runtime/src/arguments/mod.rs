@@ -19,6 +19,7 @@ mod secrets;
 mod serde_fit;
 mod signature;
 mod validator;
+mod variants;
 
 use serde_json::Value;
 

@@ -6,7 +6,7 @@ use serde_json::{Number, Value};
 use super::scalars::may_be_rounded;
 use super::validator::{MAX_DEPTH, Validator};
 use crate::decode::embedded;
-use crate::schema::{Constant, Field, IntegerType, Kind, Limits, Object, Shape, integer_of};
+use crate::schema::{Constant, IntegerType, Kind, Limits, Object, Shape, integer_of};
 use crate::text::terms::words;
 use crate::text::{JsonObject, likely_meant, nearest};
 
@@ -34,6 +34,9 @@ impl Validator<'_> {
         if let Some(inner) = value.as_str().and_then(embedded) {
             return self.nearest_valid(shape, &inner, steps);
         }
+        if let Some(variant) = self.as_variant(shape, value) {
+            return Some(variant);
+        }
         let branches = self.schema.resolve(shape).branches().iter();
         let is_same_type = |branch: &&Shape| self.is_for(branch, value);
         let of_other_types = branches.clone().filter(|branch| !is_same_type(branch));
@@ -56,9 +59,6 @@ impl Validator<'_> {
                 first.and_then(|first| self.nearest_valid(shape, first, steps))
             }
             (Kind::Object(object), _) => self.object(object, value, steps),
-            (Kind::Enum(constants), Value::Object(entries)) => {
-                unit_variant(entries).and_then(|name| nearest_constant(constants, &name.into()))
-            }
             (Kind::Enum(constants), _) => nearest_constant(constants, value),
             (Kind::Integer(ty), _) => return integers(*ty, limits, value),
             (Kind::Number(_), _) => nearest_number(limits, value),
@@ -112,16 +112,11 @@ impl Validator<'_> {
         Some(items.into())
     }
 
-    /// Each entry's reading, or a value without any of the keys as the one required field.
+    /// Each entry's reading, or a plain value as the one required field.
     fn object(&self, object: &Object, value: &Value, steps: usize) -> Option<Value> {
         let mut reading = JsonObject::new();
         let mut required = object.fields.iter().filter(|field| field.required);
         match (value, required.next(), required.next()) {
-            (Value::Object(entries), Some(only), None) if self.is_foreign(object, entries) => {
-                // A free-form content would take anything.
-                self.schema.resolve(&only.shape).fields().next()?;
-                reading.insert(only.name.clone(), self.as_repaired(&only.shape, value)?);
-            }
             (Value::Object(entries), ..) => {
                 for (key, member) in entries {
                     let names = object.fields.iter().map(|field| field.name.as_str());
@@ -141,14 +136,6 @@ impl Validator<'_> {
         }
         Some(reading.into())
     }
-
-    /// Whether there are keys, and none is or resembles one of `object`'s.
-    pub(super) fn is_foreign(&self, object: &Object, entries: &JsonObject) -> bool {
-        let names = || object.fields.iter().flat_map(Field::names);
-        let is_near =
-            |key: &String| self.knows(object, key) || likely_meant(key, names()).is_some();
-        !entries.is_empty() && !entries.keys().any(is_near)
-    }
 }
 
 /// The items of `a, b`, also in brackets or quotes that did not parse: `(1, 2)`, `['a', 'b'`.
@@ -163,13 +150,6 @@ fn split(text: &str) -> Vec<Value> {
     let parts = text.split([',', '，', '、', '\n']);
     let parts = parts.map(|part| part.trim().trim_matches(['\'', '"']));
     parts.filter(|it| !it.is_empty()).map(Value::from).collect()
-}
-
-/// The key of `{"All": null}` or `{"All": {}}`, which is how the other variants are written.
-fn unit_variant(entries: &JsonObject) -> Option<&str> {
-    let (name, content) = entries.iter().next().filter(|_| entries.len() == 1)?;
-    let is_empty = content.is_null() || content.as_object().is_some_and(JsonObject::is_empty);
-    is_empty.then_some(name)
 }
 
 fn nearest_constant(constants: &[Constant], value: &Value) -> Option<Value> {

@@ -19,6 +19,12 @@ impl Report<'_> {
     /// | `[]` | none is for a list | the value as a whole |
     pub(super) fn union(&mut self, shape: &Shape, branches: &[Shape], value: &Value) {
         let validator = self.validator;
+        // Blaming the keys of such a value would drop all that it says.
+        if self.disclosure.may_read(&self.path, value)
+            && validator.as_variant(shape, value).is_some()
+        {
+            return self.invalid(shape, value);
+        }
         let mut pool: Vec<_> = validator.candidates(branches, value).collect();
         if let [only] = pool[..] {
             return self.value(only, value);
@@ -34,9 +40,6 @@ impl Report<'_> {
             .any(|branch| validator.accepts(branch, value))
         {
             return;
-        }
-        if self.is_readable_only_as_a_whole(shape, branches, value) {
-            return self.invalid(shape, value);
         }
         if pool.is_empty() {
             pool.extend(branches.iter().filter(|it| validator.is_for(it, value)));
@@ -65,25 +68,6 @@ impl Report<'_> {
         let meant = likely_meant(written, pool.iter().filter_map(spelling))?;
         let branch = pool.iter().find(|branch| spelling(branch) == Some(meant))?;
         self.knows_all_keys(branch, value).then_some(branch)
-    }
-
-    /// Whether no branch knows the value's keys, and it can still be offered in another form: as a
-    /// variant's content, or as a unit variant. Blaming its keys would drop all that it says.
-    fn is_readable_only_as_a_whole(
-        &self,
-        shape: &Shape,
-        branches: &[Shape],
-        value: &Value,
-    ) -> bool {
-        let readable = value
-            .as_object()
-            .filter(|_| self.disclosure.may_read(&self.path, value));
-        let Some(entries) = readable else {
-            return false;
-        };
-        let mut objects = branches.iter().filter_map(Shape::object);
-        objects.all(|object| self.validator.is_foreign(object, entries))
-            && self.validator.salvage(shape, value).is_some()
     }
 
     fn knows_all_keys(&self, branch: &Shape, value: &Value) -> bool {

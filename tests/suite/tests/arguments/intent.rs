@@ -17,6 +17,13 @@ enum Diet {
     DairyFree,
 }
 
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[expect(dead_code, reason = "only refusals are read")]
+enum Act {
+    Delete { id: u8 },
+    Archive { id: u8 },
+}
+
 suite::tools_for_tests! {
     async fn order(
         /** What to buy. */ items: Vec<String>,
@@ -29,6 +36,8 @@ suite::tools_for_tests! {
     ) -> String {
         json!({"items": items, "diets": diets, "shelves": shelves, "town": town, "diet": diet, "guests": guests, "marks": marks}).to_string()
     }
+
+    async fn tidy(/** What to do. */ _act: Act) {}
 
     #[tool(examples = [("Go to Graz", {"town": "Graz", "stops": ["Wien"]})])]
     async fn travel(/** Where. */ town: String, /** On the way. */ stops: Option<Vec<String>>) -> String {
@@ -159,4 +168,10 @@ fn a_variant_without_its_name_or_with_empty_content_keeps_its_meaning() {
         let refusal = zoo::call(&registry, "external", &json!({"value": sent})).unwrap_err();
         assert!(refusal.to_string().ends_with(example), "{refusal}");
     }
+}
+
+#[tokio::test]
+async fn the_callers_id_is_not_offered_to_the_first_of_two_variants() {
+    let refusal = answer(&registry(tools!(self)), "tidy", json!({"_act": {"id": 57}})).await;
+    assert!(!refusal.contains(r#"{"id":57}"#), "{refusal}");
 }
