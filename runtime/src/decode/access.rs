@@ -112,7 +112,9 @@ fn usual_spelling(key: &str) -> Option<Value> {
     let (year, rest) = key.split_once('-')?;
     let (month, day) = rest.split_once('-')?;
     let [year, month, day] = [year, month, day].map(|part| part.trim().parse::<u16>().ok());
-    Some(vec![year?, month?, day?].into())
+    let (year, month, day) = (year?, month?, day?);
+    let is_a_date = year >= 1000 && (1..=12).contains(&month) && (1..=31).contains(&day);
+    is_a_date.then(|| vec![year, month, day].into())
 }
 
 impl<'a> de::MapAccess<'a> for Entries<'a> {
@@ -187,6 +189,6 @@ mod tests {
     fn a_date_is_the_same_without_its_zeros() {
         assert_eq!(usual_spelling("2024-1-1"), usual_spelling("2024-01-01"));
         assert_ne!(usual_spelling("2024-1-1"), usual_spelling("2024-01-10"));
-        assert_eq!(usual_spelling("dry-run-now"), None);
+        assert_eq!(usual_spelling("1-02-3"), None);
     }
 }
