@@ -32,7 +32,8 @@ pub struct Change {
     pub tool: String,
     /// Whether a call that worked, or code that read its result, may now fail.
     pub breaking: bool,
-    /// Whether more callers can now reach the tool, or clients will ask less before running it.
+    /// Whether more callers can now reach the tool, clients will ask less before running it, or an
+    /// argument is no longer a secret.
     pub widens_access: bool,
     /// What changed.
     pub message: String,

@@ -50,6 +50,8 @@ enum Effect {
     Constrains,
     /// A field or key is gone, which breaks both the caller who sends it and the one who reads it.
     Removes,
+    /// A secret is none any more, so errors and the log may repeat it.
+    Exposes,
     Neutral,
 }
 
@@ -86,6 +88,7 @@ impl Comparison {
             (Effect::Narrows | Effect::Constrains, Side::Arguments)
             | (Effect::Widens, Side::Result)
             | (Effect::Removes, _) => Impact::Breaking,
+            (Effect::Exposes, _) => Impact::WidensAccess,
             _ => Impact::Compatible,
         };
         self.keep(Difference { impact, message });
@@ -114,7 +117,11 @@ impl Comparison {
             return;
         }
         for key in ANNOTATIONS {
-            self.keyword(Effect::Neutral, path, key, old, new);
+            let effect = match (key, &new[key]) {
+                ("writeOnly", Value::Null) => Effect::Exposes,
+                _ => Effect::Neutral,
+            };
+            self.keyword(effect, path, key, old, new);
         }
         if old.get("anyOf").or(new.get("anyOf")).is_some() {
             self.unions(old, new, path);
@@ -192,7 +199,7 @@ impl Comparison {
                     (Some(old), Some(new)) if compare_numbers(new, old) == tighter => {
                         Effect::Constrains
                     }
-                    _ => Effect::Neutral,
+                    _ => Effect::Widens,
                 };
                 self.keyword(effect, path, key, old, new);
             }
@@ -246,6 +253,12 @@ impl Comparison {
                 }
                 (None, _) if requires(new) => {
                     self.say(Effect::Narrows, &path, "is new, and required");
+                    continue;
+                }
+                (None, Some(after)) if old["additionalProperties"].is_object() => {
+                    self.say(Effect::Neutral, &path, "is new, and optional");
+                    // The key was allowed before, as one of a map's.
+                    self.schemas(&old["additionalProperties"], after, &path);
                     continue;
                 }
                 (None, _) => {

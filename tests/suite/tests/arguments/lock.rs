@@ -68,6 +68,9 @@ versions! {
     asking_optionally: (#[arg(ask = "Why?")] _a: Option<String>) -> ();
     additive: #[tool(destructive = false)] () -> ();
     reading: #[tool(read_only)] () -> ();
+    byte: () -> Json<u8>;
+    word: () -> Json<u16>;
+    secret: (/** A. */ #[arg(secret)] _a: u32) -> ();
     task: #[tool(task)] () -> ();
     aliased: (/** A. */ #[arg(alias = "b")] _a: u32) -> ();
     digits: (/** A. */ #[arg(pattern = r"^\d+$", example = "1")] _a: String) -> ();
@@ -226,6 +229,18 @@ fn each_step_toward_read_only_is_wider_access() {
     assert!(changes(tools!(nothing), tools!(additive))[0].widens_access);
     assert!(changes(tools!(additive), tools!(reading))[0].widens_access);
     assert!(!changes(tools!(reading), tools!(additive))[0].widens_access);
+}
+
+#[test]
+fn a_result_that_outgrows_its_bound_breaks_its_readers() {
+    assert!(changes(tools!(byte), tools!(word))[0].breaking);
+    assert!(!changes(tools!(word), tools!(byte))[0].breaking);
+}
+
+#[test]
+fn a_secret_that_is_none_any_more_is_wider_access() {
+    let changes = changes(tools!(secret), tools!(small));
+    assert!(changes.iter().any(|change| change.widens_access));
 }
 
 fn written(selection: Selection) -> serde_json::Value {
