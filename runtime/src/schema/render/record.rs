@@ -43,11 +43,15 @@ impl Projection<'_> {
                 keywords.entry("minimum").or_insert((-largest).into());
                 keywords.entry("maximum").or_insert((*largest).into());
             }
-            Kind::List { head, .. } if !head.is_empty() => {
+            Kind::List { head, item } if !head.is_empty() => {
                 let members = head.iter().map(|member| self.keywords(member));
                 keywords.remove("items");
                 put(keywords, "prefixItems", members.collect::<Value>());
+                if let Some(item) = item {
+                    put(keywords, "items", self.keywords(item));
+                }
             }
+            Kind::Nothing if !shape.takes_null() => put(keywords, "not", JsonObject::new()),
             Kind::Object(object) => put_keys(keywords, object),
             _ => {}
         }

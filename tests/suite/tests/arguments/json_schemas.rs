@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use suite::{answer, catalog, registry};
 use toolspec::{Catalog, NewTool, Selection, check};
 
-fn echo(schema: Value) -> Selection {
+pub(super) fn echo(schema: Value) -> Selection {
     let tool = NewTool::new("echo", schema, |arguments, _| async move {
         arguments.to_string()
     })

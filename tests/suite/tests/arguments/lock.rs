@@ -4,6 +4,7 @@ use std::fs;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use toolspec::check::{self, Change, compare_lock, update_lock};
 use toolspec::{Json, Selection, tools};
 
@@ -241,6 +242,23 @@ fn a_result_that_outgrows_its_bound_breaks_its_readers() {
 fn a_secret_that_is_none_any_more_is_wider_access() {
     let changes = changes(tools!(secret), tools!(small));
     assert!(changes.iter().any(|change| change.widens_access));
+}
+
+#[test]
+fn what_only_a_hand_written_schema_can_say_is_recorded() {
+    let with = |field: serde_json::Value| {
+        let schema =
+            json!({"properties": {"a": {"description": "A.", "properties": {"b": field}}}});
+        super::json_schemas::echo(schema)
+    };
+    let tuple = |tail| json!({"type": "array", "prefixItems": [{}], "items": {"type": tail}});
+    for (old, new) in [
+        (json!({}), json!(false)),
+        (tuple("string"), tuple("integer")),
+    ] {
+        let changes = changes(with(old), with(new));
+        assert!(changes.iter().any(|change| change.breaking), "{changes:?}");
+    }
 }
 
 fn written(selection: Selection) -> serde_json::Value {
