@@ -16,7 +16,7 @@ pub(super) fn truncate(
     tool: &Tool,
     limit: usize,
 ) -> Result<Output, ToolError> {
-    let output = match result {
+    let mut output = match result {
         Ok(output) => output,
         // Our own errors are short, and a refusal is of no use without its examples.
         Err(error) if error.kind() != ErrorKind::Failed => return Err(error),
@@ -26,10 +26,31 @@ pub(super) fn truncate(
             return Err(ToolError::from_output(first_blocks(output, limit)));
         }
     };
-    match &output.structured {
-        Some(value) if json_size(value) > limit => first_members(value.clone(), tool, limit),
-        _ => Ok(first_blocks(output, limit)),
+    let Some(value) = output.structured.take_if(|value| json_size(value) > limit) else {
+        return Ok(first_blocks(output, limit));
+    };
+    if is_only_the_text_of(&value, &output.content) {
+        return first_members(value, tool, limit);
     }
+    // The content says something of its own, so it is cut by itself.
+    let mut output = first_blocks(output, limit);
+    match first_members(value, tool, limit) {
+        Ok(cut) => {
+            output.structured = cut.structured;
+            Ok(output)
+        }
+        Err(error) => {
+            output.content.0.insert(0, Block::Text(error.to_string()));
+            Err(ToolError::from_output(output))
+        }
+    }
+}
+
+fn is_only_the_text_of(value: &Value, content: &Content) -> bool {
+    let [Block::Text(text)] = content.blocks() else {
+        return false;
+    };
+    serde_json::from_str::<Value>(text).is_ok_and(|read| read == *value)
 }
 
 /// The start of the content, and the note. Binary blocks are whole or left out.

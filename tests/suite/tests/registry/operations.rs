@@ -25,6 +25,10 @@ suite::tools_for_tests! {
         Json((0..rows).collect())
     }
 
+    async fn digest() -> (String, Json<Page>) {
+        ("Many rows.".into(), page(1000).await)
+    }
+
     async fn summary() -> (String, Json<Vec<u32>>) {
         ("Two rows.".into(), Json(vec![1, 2]))
     }
@@ -147,4 +151,11 @@ async fn text_can_stand_beside_structure() {
             .output_schema()
             .is_some()
     );
+}
+
+#[tokio::test]
+async fn text_beside_a_structure_that_is_cut_stays() {
+    let output = limited().call("digest", json!({})).await.unwrap();
+    assert_eq!(output.text(), "Many rows.");
+    assert!(output.structured.unwrap()["_truncated"].is_string());
 }
