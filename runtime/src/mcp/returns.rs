@@ -1,7 +1,8 @@
 //! rmcp's result and error types as what a tool returns, so that a body written for rmcp's macros
 //! stays as it is.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use rmcp::ErrorData;
 use rmcp::handler::server::wrapper;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ResourceContents};
@@ -68,7 +69,6 @@ impl From<ErrorData> for ToolError {
 
 /// The block as toolspec's own. `Content`'s constructors mend what a model API would refuse.
 fn content_of(original: &ContentBlock) -> Content {
-    let bytes = |base64: &str| BASE64_STANDARD.decode(base64).unwrap_or_default();
     match original {
         ContentBlock::Text(text) => Content::text(&text.text),
         ContentBlock::Image(image) => Content::image(bytes(&image.data), &image.mime_type),
@@ -94,6 +94,12 @@ fn content_of(original: &ContentBlock) -> Content {
         },
         _ => as_json(original),
     }
+}
+
+/// Base64 may come without its padding, or in lines. What is none gives no bytes, and so a note.
+fn bytes(base64: &str) -> Vec<u8> {
+    let joined = base64.replace(['\r', '\n'], "");
+    STANDARD_PAD_INDIFFERENT.decode(joined).unwrap_or_default()
 }
 
 /// For a kind of block that a later rmcp adds.
@@ -152,6 +158,11 @@ mod tests {
             let sent = convert::result(output(rich_result(is_error)));
             assert_eq!(json!(sent), rich_result(is_error));
         }
+    }
+
+    #[test]
+    fn base64_is_read_as_other_encoders_write_it() {
+        assert_eq!([bytes("aGVsbG8"), bytes("aGVs\r\nbG8=")], [b"hello"; 2]);
     }
 
     #[test]
