@@ -17,6 +17,10 @@ use crate::text::JsonObject;
 /// Nobody reads a longer question, and what is cut off might be what matters.
 const MAX_QUESTION_BYTES: usize = 16 << 10;
 
+/// The model chooses the secrets, and so could blank out the name of what is to be deleted.
+const PARTLY_HIDDEN: &str = " (Careful: part of this question is hidden, since it is the same as a \
+                             secret that the model sent.)";
+
 /// An answer that lets the call go on.
 pub(super) enum Reply {
     Filled(JsonObject),
@@ -53,7 +57,10 @@ impl Pipeline {
                     "Send less.",
                 ));
             }
-            let message = context.secrets.hide(message);
+            let message = match context.secrets.hidden_in(&message) {
+                Some(hidden) => hidden + PARTLY_HIDDEN,
+                None => message,
+            };
             let earlier = context
                 .answers()
                 .iter()

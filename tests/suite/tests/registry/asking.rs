@@ -58,6 +58,11 @@ mod usable {
             steps
         }
 
+        #[tool(confirm = "Drop {name}?")]
+        async fn drop_database(/** A name. */ name: String, /** A password. */ #[arg(secret)] _password: String) -> String {
+            name
+        }
+
         // Hands its own context, and so its own answers, to a tool that asks.
         #[tool(confirm = "Rebuild?")]
         async fn relay(registry: State<Registry>, context: CallContext) -> Result<toolspec::Output, toolspec::ToolError> {
@@ -97,6 +102,18 @@ async fn text(registry: &Registry, call: Call) -> String {
         .run(call)
         .await
         .map_or_else(|error| error.to_string(), |output| output.text())
+}
+
+#[tokio::test]
+async fn the_user_is_warned_if_a_secret_blanks_out_part_of_the_question() {
+    let registry = builder().0.build().unwrap();
+    let arguments = json!({"name": "postgres", "_password": "postgres"});
+    let paused = paused(&registry, as_owner("drop_database", arguments)).await;
+    let message = paused.question().message();
+    assert!(
+        message.starts_with("Drop <secret>? (Careful: "),
+        "{message}"
+    );
 }
 
 #[tokio::test]
