@@ -49,6 +49,8 @@ pub struct CallContext {
     history: Option<Arc<[Turn]>>,
     progress: Option<Arc<Reporter>>,
     cancellation: CancellationToken,
+    /// Whether a tool was given this context, and so watches its token.
+    belongs_to_a_tool: bool,
     extensions: Option<Arc<Extensions>>,
     incoming: Option<Arc<dyn Incoming>>,
     pub(crate) secrets: Secrets,
@@ -70,6 +72,7 @@ impl CallContext {
             history: None,
             progress: None,
             cancellation: CancellationToken::new(),
+            belongs_to_a_tool: false,
             extensions: None,
             incoming: None,
             secrets: Secrets::default(),
@@ -146,6 +149,14 @@ impl CallContext {
     /// Gives the context a token of its own, which also fires with the one that it had.
     pub(crate) fn branch_cancellation(&mut self) {
         self.cancellation = self.cancellation.child_token();
+        self.belongs_to_a_tool = true;
+    }
+
+    /// A call that a tool makes with its own context must not cancel that tool when it times out.
+    pub(crate) fn spare_the_calling_tool(&mut self) {
+        if self.belongs_to_a_tool {
+            self.branch_cancellation();
+        }
     }
 
     /// Who is calling.

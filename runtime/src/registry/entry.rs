@@ -28,6 +28,7 @@ impl Registry {
                 ..
             } = call;
             let mut context = context.unwrap_or_default();
+            context.spare_the_calling_tool();
             let mut exit = Exit::open(&registry, name, &context);
             let (tool, _slot) = match registry.admit(&mut exit, context.caller()) {
                 Ok(admitted) => admitted,

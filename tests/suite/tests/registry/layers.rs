@@ -29,6 +29,12 @@ suite::tools_for_tests! {
         std::future::pending().await
     }
 
+    async fn outlast(registry: State<Registry>, context: CallContext) -> bool {
+        let inner = registry.call_with(context.clone(), "linger", json!({}));
+        let _ = tokio::time::timeout(Duration::ZERO, inner).await;
+        context.cancellation_token().is_cancelled()
+    }
+
     async fn sign_in(/** A key. */ #[arg(secret)] key: Option<String>) -> Result<(), ToolError> {
         Err(ToolError::new(format!("No such key: {}.", key.unwrap_or_default())))
     }
@@ -140,6 +146,14 @@ async fn the_token_fires_when_a_layer_drops_the_tool_whatever_it_answers() {
         let rung = tokio::time::timeout(Duration::from_secs(1), rings.recv()).await;
         assert_eq!(rung, Ok(Some(())));
     }
+}
+
+#[tokio::test]
+async fn an_inner_call_that_is_given_up_does_not_cancel_the_tool_that_made_it() {
+    let (builder, mut alarms) = builder();
+    let registry = builder.build().unwrap();
+    assert_eq!(answer(&registry, "outlast", json!({})).await, "false");
+    alarms.recv().await.unwrap();
 }
 
 #[tokio::test]
