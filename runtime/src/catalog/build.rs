@@ -74,6 +74,7 @@ impl Catalog {
             hidden.into(),
             Arc::new(Source {
                 selection,
+                names: tools.iter().map(|tool| tool.name().into()).collect(),
                 groups,
                 targets,
             }),

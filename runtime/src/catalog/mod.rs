@@ -73,6 +73,8 @@ struct Inner {
 /// What a catalog shares with every view of it.
 struct Source {
     selection: Selection,
+    /// The wire names of its tools, before any filter.
+    names: Vec<String>,
     groups: Vec<Group>,
     /// For the links of tools that are added later.
     targets: Targets,
@@ -159,8 +161,9 @@ impl Catalog {
         (name, version)
     }
 
-    pub(crate) fn has_or_hides(&self, name: &str) -> bool {
-        self.get(name).is_some() || self.0.hidden.iter().any(|hidden| hidden == name)
+    /// Whether the selection had a tool of this wire name, before any filter.
+    pub(crate) fn was_built_with(&self, name: &str) -> bool {
+        self.0.source.names.iter().any(|own| own == name)
     }
 
     pub(crate) fn scopes(&self) -> &[String] {

@@ -120,9 +120,9 @@ impl Registry {
     /// server with a second source of tools must not serve such a name from there.
     pub fn claims(&self, name: &str) -> bool {
         let behind = self.behind();
-        self.catalog().has_or_hides(name)
-            || behind.catalog().has_or_hides(name)
-            || behind.current_catalog().has_or_hides(name)
+        self.catalog().get(name).is_some()
+            || behind.catalog().was_built_with(name)
+            || behind.current_catalog().get(name).is_some()
     }
 
     /// The system prompt's block for exactly the tools that `caller` sees.

@@ -176,6 +176,19 @@ fn removing_a_tool_with_scopes_does_not_reveal_its_name() {
     assert!(is_named_to(Caller::owner()) && !is_named_to(Caller::anonymous()));
 }
 
+#[test]
+fn a_registry_claims_its_wire_names_whatever_the_filters() {
+    let both = || {
+        tools!(self)
+            .prefix("d_")
+            .with_tool(described("rain", schema()))
+    };
+    for selection in [both(), both().exclude(["hold"])] {
+        let (registry, _) = served(selection);
+        assert!(registry.claims("d_hold") && !registry.claims("hold"));
+    }
+}
+
 #[tokio::test]
 async fn a_call_in_flight_finishes_after_its_tool_is_gone() {
     let (registry, release) = served(tools!(self));
