@@ -54,7 +54,9 @@ fn is_under(table: &Table, path: &str) -> bool {
     let module = table.origin.module;
     let below = module.strip_prefix(path);
     below.is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
-        || path.rsplit_once("::") == Some((module, table.function_name))
+        || path.rsplit_once("::").is_some_and(|(parent, function)| {
+            parent == module && function.trim_start_matches("r#") == table.function_name
+        })
 }
 
 fn where_tools_are(all: &[&'static Table]) -> String {

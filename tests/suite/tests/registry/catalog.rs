@@ -266,3 +266,14 @@ fn a_teams_instructions_come_first_and_stay_whole() {
         assert_eq!(instructions.contains("tables"), lists_tools);
     }
 }
+
+mod keyword {
+    suite::tools_for_tests! {
+        pub(super) async fn r#move() {}
+    }
+}
+
+#[test]
+fn a_function_with_a_raw_name_can_be_selected() {
+    toolspec::check::assert_names(tools!(keyword::r#move), ["move"]);
+}
