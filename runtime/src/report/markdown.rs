@@ -125,6 +125,7 @@ fn escape(written: &str) -> String {
             // Within a word, as in `max_rows`, an underscore starts no emphasis.
             '_' if !previous.is_alphanumeric() => escaped.extend(['\\', character]),
             '#' | '-' | '+' | '=' if escaped.is_empty() => escaped.extend(['\\', character]),
+            '.' | ')' if escaped.parse::<u32>().is_ok() => escaped.extend(['\\', character]),
             _ => escaped.push(character),
         }
         previous = character;
@@ -139,5 +140,6 @@ mod tests {
     #[test]
     fn an_authors_text_is_never_markup() {
         assert_eq!(escape("# a|b\n<i>_c_d"), r"\# a\|b &lt;i&gt;\_c_d");
+        assert_eq!(escape("1. One."), r"1\. One.");
     }
 }
