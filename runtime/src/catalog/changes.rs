@@ -47,9 +47,10 @@ impl Catalog {
         let stays = |tool: &Tool| !names.iter().any(|name| name == tool.name());
         let mut tools = self.tools().to_vec();
         let mut hidden = self.0.hidden.to_vec();
-        // A name that scopes kept from some callers is not to appear now. The others need no record.
+        // A name that scopes kept from some callers is not to appear now. Tools that were added
+        // later leave no such record, or it would grow for ever.
         retain(&mut tools, &mut hidden, &|tool| {
-            stays(tool) || tool.scopes().next().is_none()
+            stays(tool) || tool.scopes().next().is_none() || !self.was_built_with(tool.name())
         });
         tools.retain(stays);
         Self::of(&tools, hidden.into(), Arc::clone(&self.0.source))

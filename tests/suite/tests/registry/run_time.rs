@@ -162,14 +162,17 @@ fn filters_and_lints_hold_for_new_tools() {
 fn removing_a_tool_with_scopes_does_not_reveal_its_name() {
     let pointing = json!({"properties": {"a": {"type": "string", "description": "See `wipe`."}}});
     let wipe = || described("wipe", schema()).scopes(["admin"]);
-    let (registry, _) = served(tools!(self).with_tool(described("near", pointing)));
+    let (registry, _) = served(
+        tools!(self)
+            .with_tool(described("near", pointing))
+            .with_tool(wipe()),
+    );
     let is_named_to = |caller: Caller| {
         let visible = registry.visible_to(&caller);
         json!(**visible.get("near").unwrap().input_schema())
             .to_string()
             .contains("wipe")
     };
-    registry.add_tools([wipe()]).unwrap();
     registry.remove_tools(["wipe"]).unwrap();
     assert!(!is_named_to(Caller::anonymous()));
     registry.add_tools([wipe()]).unwrap();
