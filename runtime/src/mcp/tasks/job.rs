@@ -54,10 +54,24 @@ impl Job {
         // Only borrowed: a server that is stopping waits for its drop, and so for the stored result.
         let outcome = (&mut task).await;
         let text = self.ended(outcome).to_text();
-        // The heartbeat ends these attempts if the store stays out of reach.
-        while self.finish(&text).await.is_err() {
+        if self.try_to_finish(&text).await {
+            return;
+        }
+        // A Redis that is nearly full refuses the result, and still takes the heartbeat.
+        let lost = ToolError::new("The tool ran to its end, but its result could not be stored.");
+        self.try_to_finish(&self.ended(Err(lost)).to_text()).await;
+    }
+
+    /// Whether the store has answered within a lease.
+    async fn try_to_finish(&self, text: &str) -> bool {
+        let started = Instant::now();
+        while self.finish(text).await.is_err() {
+            if started.elapsed() >= LEASE {
+                return false;
+            }
             sleep(HEARTBEAT_INTERVAL).await;
         }
+        true
     }
 
     /// A crash fails the task. Any other error completes it, with a result for the model to read.

@@ -73,3 +73,16 @@ async fn a_result_waits_for_redis_to_come_back() {
     redis.signal("CONT").await;
     assert_eq!(text_of(&client.ended(&id).await["result"]), "x");
 }
+
+#[tokio::test]
+#[ignore = "needs redis-server, and waits out a lease"]
+async fn a_result_that_redis_has_no_room_for_still_ends_its_task() {
+    let redis = RedisServer::start("--maxmemory 3mb").await;
+    let (server, _) = server(Tasks::new().redis(redis.url()));
+    let mut client = Client::of(&server);
+    let id = client
+        .start(json!({"seconds": 0, "bytes": 3_000_000}))
+        .await;
+    let ended = client.ended(&id).await;
+    assert!(text_of(&ended["result"]).contains("could not be stored"));
+}
