@@ -22,6 +22,8 @@ const MAX_CHARACTERS: usize = 1000;
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// How long a model that did not answer is left alone, so that not every search waits for it.
 const REST_AFTER_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long the searches that waited for a failed batch go without the model, and do not each try it.
+const REST_AFTER_FAILED_BATCH: Duration = Duration::from_secs(5);
 
 type Vector = Vec<f32>;
 type Embed = dyn Fn(Vec<String>) -> BoxFuture<'static, Result<Vec<Vector>, BoxError>> + Send + Sync;
@@ -63,7 +65,7 @@ impl Embeddings {
         let model = Arc::new(Model {
             embed,
             known: Mutex::default(),
-            timed_out_at: Mutex::default(),
+            rests_until: Mutex::default(),
         });
         Self(Arc::new(move |catalog, query| {
             let model = Arc::clone(&model);
@@ -92,11 +94,12 @@ struct Model {
     /// The unit vector of each text of a tool. It stays locked while texts are added, so that
     /// searches which start together do not all embed the catalog.
     known: Mutex<HashMap<String, Vector>>,
-    timed_out_at: Mutex<Option<Instant>>,
+    rests_until: Mutex<Option<Instant>>,
 }
 
 impl Model {
     async fn similarities(&self, tools: &[Tool], query: String) -> Result<Vec<f32>, String> {
+        self.check_rest().await?;
         let query = self.unit_vectors(&[query]).await?.remove(0);
         let texts: Vec<_> = tools.iter().map(texts_of).collect();
         let mut known = self.known.lock().await;
@@ -136,21 +139,34 @@ impl Model {
         let missing = needed().filter(|text| !known.contains_key(*text));
         let missing: Vec<_> = missing.cloned().collect();
         for batch in missing.chunks(BATCH) {
-            let vectors = self.unit_vectors(batch).await?;
-            known.extend(batch.iter().cloned().zip(vectors));
+            self.check_rest().await?;
+            let vectors = self.unit_vectors(batch).await;
+            if vectors.is_err() {
+                self.rest(REST_AFTER_FAILED_BATCH).await;
+            }
+            known.extend(batch.iter().cloned().zip(vectors?));
+        }
+        Ok(())
+    }
+
+    async fn rest(&self, time: Duration) {
+        let mut until = self.rests_until.lock().await;
+        *until = until.max(Some(Instant::now() + time));
+    }
+
+    async fn check_rest(&self) -> Result<(), String> {
+        if *self.rests_until.lock().await > Some(Instant::now()) {
+            return Err("the embedding model has just failed, and is left alone for now".into());
         }
         Ok(())
     }
 
     async fn unit_vectors(&self, texts: &[String]) -> Result<Vec<Vector>, String> {
-        let too_slow = || format!("the embedding model did not answer within {TIMEOUT:?}");
-        let timed_out_at = *self.timed_out_at.lock().await;
-        if timed_out_at.is_some_and(|then| then.elapsed() < REST_AFTER_TIMEOUT) {
-            return Err(too_slow());
-        }
         let Ok(answer) = timeout(TIMEOUT, (self.embed)(texts.to_vec())).await else {
-            *self.timed_out_at.lock().await = Some(Instant::now());
-            return Err(too_slow());
+            self.rest(REST_AFTER_TIMEOUT).await;
+            return Err(format!(
+                "the embedding model did not answer within {TIMEOUT:?}"
+            ));
         };
         let vectors = answer
             .map_err(|error| format!("the embedding model failed: {}", describe_chain(&*error)))?;

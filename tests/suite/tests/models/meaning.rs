@@ -72,6 +72,26 @@ async fn each_tool_is_embedded_once_even_by_searches_that_start_together() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn searches_do_not_queue_to_repeat_a_batch_that_fails() {
+    const FAILING_TIME: std::time::Duration = std::time::Duration::from_secs(3);
+    let embeddings = Embeddings::new(|texts: Vec<String>| async move {
+        if texts.len() == 1 {
+            return Ok(vec![vec![1.0]]);
+        }
+        tokio::time::sleep(FAILING_TIME).await;
+        Err("down")
+    });
+    let registry = registry(tools!(self)).on_demand_with(embeddings);
+    let started = tokio::time::Instant::now();
+    tokio::join!(
+        first(&registry, "a"),
+        first(&registry, "b"),
+        first(&registry, "c")
+    );
+    assert_eq!(started.elapsed(), FAILING_TIME);
+}
+
+#[tokio::test(start_paused = true)]
 async fn keywords_answer_if_the_model_fails() {
     let silent = Embeddings::new(|_| std::future::pending::<anyhow::Result<_>>());
     for registry in [
