@@ -72,6 +72,7 @@ pub(super) async fn serve(
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(IDLE_TIME)
+        .max_header_size(MAX_HEADER_BYTES)
         .max_buf_size(MAX_HEADER_BYTES)
         .serve_connection(TokioIo::new(stream), service)
         .with_upgrades();
@@ -198,7 +199,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn every_way_to_stall_has_its_limit() {
-        let endless_header = format!("GET / HTTP/1.1\r\nA: {}", "a".repeat(200_000));
+        let endless_header = format!("GET / HTTP/1.1\r\nA: {}", "a".repeat(MAX_HEADER_BYTES));
         let (_keep_open, close) = watch::channel(());
         for (sent, limit) in [
             ("", FIRST_REQUEST_TIME),
