@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::signature::{Receiver, Signature, unusable_arguments};
 use super::validator::Validator;
-use crate::schema::{Field, Kind, Null, Schema, Shape};
+use crate::schema::{Kind, Null, Schema, Shape};
+use crate::text::JsonObject;
 
 impl Signature {
     /// `bind` gives one value for this signature: the repaired arguments with their defaults, as a
@@ -55,34 +56,62 @@ fn undocumented_arguments(root: &Shape) -> Vec<String> {
 }
 
 impl Validator<'_> {
-    /// Gives each absent field of a valid `value` its default, at any depth, where that is valid.
+    /// Gives each absent field of a valid `value` its default, at any depth, unless the field's own
+    /// object forbids that.
     pub(super) fn add_defaults(&self, shape: &Shape, value: &mut Value) {
         let mut branch = self.schema.resolve(shape);
-        let mut has_rules = relates_members(branch);
+        let mut has_rules = relates_keys(branch);
         while let Kind::Union(branches) = &branch.kind
             && let Some(taken) = self.branch_of(branches, value)
         {
             branch = self.schema.resolve(taken);
-            has_rules |= relates_members(branch);
+            has_rules |= relates_keys(branch);
         }
-        if !has_rules {
-            return self.add_defaults_of_members(branch, value);
+        let mut defaults = self.defaults_for(branch, value);
+        if has_rules && !defaults.is_empty() {
+            self.drop_forbidden(&mut defaults, shape, value);
         }
-        // A rule may forbid a default beside the other keys, as a `page` beside a `cursor`.
-        let mut try_change = |change: &dyn Fn(&mut Value)| {
-            let mut changed = value.clone();
-            change(&mut changed);
-            let fits = Validator::fits(self.schema, shape, &changed);
+        // Members first: a default is not entered, since a recursive one would have no end.
+        self.add_defaults_of_members(branch, value);
+        if let Value::Object(entries) = value {
+            entries.append(&mut defaults);
+        }
+    }
+
+    /// The valid defaults of the fields that `value` lacks.
+    fn defaults_for(&self, branch: &Shape, value: &Value) -> JsonObject {
+        let mut defaults = JsonObject::new();
+        for field in branch.fields() {
+            if let (Some(default), Value::Object(entries)) = (&field.shape.default, value)
+                && !entries.contains_key(&field.name)
+                && Validator::fits(self.schema, &field.shape, default)
+            {
+                defaults.insert(field.name.clone(), default.clone());
+            }
+        }
+        defaults
+    }
+
+    /// A rule may forbid a default beside the other keys, as a `page` beside a `cursor`.
+    fn drop_forbidden(&self, defaults: &mut JsonObject, shape: &Shape, value: &Value) {
+        // Two defaults may be allowed only together.
+        let mut with_all = value.clone();
+        for (key, default) in &*defaults {
+            with_all[key] = default.clone();
+        }
+        if Validator::fits(self.schema, shape, &with_all) {
+            return;
+        }
+        let mut accepted = value.clone();
+        defaults.retain(|key, default| {
+            let mut with_one_more = accepted.clone();
+            with_one_more[key] = default.clone();
+            let fits = Validator::fits(self.schema, shape, &with_one_more);
             if fits {
-                *value = changed;
+                accepted = with_one_more;
             }
             fits
-        };
-        if !try_change(&|value| self.add_defaults_of_members(branch, value)) {
-            for field in branch.fields() {
-                try_change(&|value| self.add_default(field, value));
-            }
-        }
+        });
     }
 
     /// `shape` is no union.
@@ -102,24 +131,10 @@ impl Validator<'_> {
                 self.add_defaults(shape, member);
             }
         }
-        for field in &object.fields {
-            self.add_default(field, value);
-        }
-    }
-
-    fn add_default(&self, field: &Field, object: &mut Value) {
-        if let (Some(default), Value::Object(entries)) = (&field.shape.default, object)
-            && !entries.contains_key(&field.name)
-            && Validator::fits(self.schema, &field.shape, default)
-        {
-            entries.insert(field.name.clone(), default.clone());
-        }
     }
 }
 
-/// Whether one more key, here or further in, could make a valid value invalid.
-fn relates_members(shape: &Shape) -> bool {
-    let limits = &shape.limits;
-    let counts_keys = limits.max_len.is_some() && shape.object().is_some();
-    !limits.conditions.is_empty() || limits.unique || counts_keys
+/// Whether one more key could make a valid object invalid.
+fn relates_keys(shape: &Shape) -> bool {
+    !shape.limits.conditions.is_empty() || shape.limits.max_len.is_some()
 }

@@ -78,6 +78,24 @@ async fn many_defaults_beside_conditions_use_none_of_the_callers_steps() {
 }
 
 #[tokio::test]
+async fn a_forbidden_default_does_not_cost_the_members_theirs() {
+    let job = json!({"properties": {"dry_run": {"type": "boolean", "default": true}}});
+    let registry = registry(echo(json!({
+        "properties": {
+            "page": {"description": "A page.", "type": "integer", "default": 1},
+            "cursor": {"description": "A cursor.", "type": "string"},
+            "jobs": {"description": "Jobs.", "items": job, "uniqueItems": true},
+        },
+        "not": {"required": ["page", "cursor"]},
+    })));
+    let sent = json!({"cursor": "x", "jobs": [{}, {"dry_run": true}]});
+    assert_eq!(
+        answer(&registry, "echo", sent).await,
+        r#"{"cursor":"x","jobs":[{"dry_run":true},{"dry_run":true}]}"#
+    );
+}
+
+#[tokio::test]
 async fn a_condition_on_the_root_never_repeats_a_secret() {
     let registry = registry(echo(json!({
         "properties": {"key": {"description": "A key.", "type": "string", "writeOnly": true}},
