@@ -1,10 +1,13 @@
 //! The top-level keys that clients add to a call.
 
+use std::sync::Arc;
+
 use crate::schema::{Field, Shape};
 use crate::text::{JsonObject, likely_meant};
 
 /// Keys that are dropped in place of being refused. A final `*` stands for anything.
-pub(crate) struct ClientKeys(pub(crate) Vec<String>);
+#[derive(Clone)]
+pub(crate) struct ClientKeys(pub(crate) Arc<[String]>);
 
 impl Default for ClientKeys {
     fn default() -> Self {

@@ -114,7 +114,10 @@ impl Signature {
     }
 
     /// Repairs what can be repaired, and leaves the verdict to [`Self::bind`].
-    pub(crate) fn repair(&self, arguments: &mut Value) {
+    pub(crate) fn repair(&self, arguments: &mut Value, client_keys: &ClientKeys) {
+        if let Value::Object(entries) = arguments {
+            client_keys.drop_from(entries, &self.schema.root);
+        }
         if let Some(weight) = weigh(arguments, MAX_DEPTH) {
             Validator::new(&self.schema, weight).repair(&self.schema.root, arguments, MAX_DEPTH);
         }

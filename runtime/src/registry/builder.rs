@@ -196,7 +196,7 @@ impl RegistryBuilder {
     pub(crate) fn in_front_of(self, front: Front) -> Self {
         let behind = &front.behind.0;
         Self {
-            client_keys: ClientKeys(behind.pipeline.client_keys.0.clone()),
+            client_keys: behind.pipeline.client_keys.clone(),
             observers: behind.observers.clone(),
             timeout: Duration::MAX,
             max_in_flight: usize::MAX,

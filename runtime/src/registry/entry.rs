@@ -51,6 +51,7 @@ impl Registry {
                 tool,
                 arguments,
                 context,
+                client_keys: registry.0.pipeline.client_keys.clone(),
             };
             let running = AssertUnwindSafe(registry.through_layers(call)).catch_unwind();
             let result = running.instrument(exit.span().clone()).await;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::pipeline::Pipeline;
+use crate::arguments::ClientKeys;
 use crate::call::{CallContext, Output, ToolError};
 use crate::catalog::Tool;
 
@@ -43,6 +44,7 @@ pub struct ToolCall {
     pub(super) tool: Tool,
     pub(super) arguments: Value,
     pub(super) context: CallContext,
+    pub(super) client_keys: ClientKeys,
 }
 
 impl ToolCall {
@@ -52,6 +54,7 @@ impl ToolCall {
             tool,
             arguments,
             context,
+            client_keys: ClientKeys::default(),
         }
     }
 
@@ -78,10 +81,12 @@ impl ToolCall {
     }
 
     /// Gives the arguments the form in which the tool would get them: `"500"` and `500.0` become
-    /// `500`, and an alias becomes the argument's name. Defaults are not filled in. What cannot be
-    /// repaired stays, and is refused further in.
+    /// `500`, an alias becomes the argument's name, and the client's own keys go. Defaults are not
+    /// filled in. What cannot be repaired stays, and is refused further in.
     pub fn repair_arguments(&mut self) {
-        self.tool.signature().repair(&mut self.arguments);
+        self.tool
+            .signature()
+            .repair(&mut self.arguments, &self.client_keys);
     }
 
     /// Adds a value that the tool can take as an [`Extension`](crate::Extension).

@@ -86,6 +86,7 @@ impl Pipeline {
                 tool,
                 mut arguments,
                 mut context,
+                ..
             } = call;
             parse(&tool, &mut arguments)?;
             // A layer may have put in a secret of its own.

@@ -69,6 +69,7 @@ fn a_layer_can_read_a_value_as_the_tool_would() {
         json!({"limit": "500"}),
         json!({"limit": 500.0}),
         json!({"rows": 500}),
+        json!({"limit": "500", "_trace": 1}),
     ] {
         let mut call = ToolCall::new(tool.clone(), sent, CallContext::default());
         call.repair_arguments();
