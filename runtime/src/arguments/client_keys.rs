@@ -28,7 +28,9 @@ impl ClientKeys {
     /// argument `dry_run`, or `_args` around all the arguments. Those stay, and are refused.
     pub(super) fn drop_from(&self, entries: &mut JsonObject, root: &Shape) {
         let names = || root.fields().flat_map(Field::names);
-        let is_alone = entries.len() == 1;
+        let has_no_arguments = entries
+            .keys()
+            .all(|key| self.contains(key) && !names().any(|name| name == key));
         entries.retain(|key, value| {
             let wraps_arguments = || {
                 let inner = value.as_object().filter(|inner| !inner.is_empty());
@@ -36,7 +38,7 @@ impl ClientKeys {
             };
             !self.contains(key)
                 || likely_meant(key, names()).is_some()
-                || is_alone && wraps_arguments()
+                || has_no_arguments && wraps_arguments()
         });
     }
 }

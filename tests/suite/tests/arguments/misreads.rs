@@ -145,6 +145,10 @@ async fn a_client_key_that_looks_like_an_argument_is_refused() {
             "Unknown argument _dryRun. Did you mean dry_run? Example: dry_run=true",
         ),
         (
+            json!({"_args": {"id": 5}, "toolCallId": "c1"}),
+            "Unknown argument _args. Expected its keys one level up. Example: id=5",
+        ),
+        (
             json!({"_args": {"id": 5}}),
             "Unknown argument _args. Expected its keys one level up. Example: id=5",
         ),
