@@ -3,6 +3,7 @@
 //! A tool may cut, trim or escape a secret before it puts it into a message. So what is hidden is
 //! not the whole value, but every run of eight bytes that the message shares with it.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::collections::{HashMap, VecDeque};
 use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
@@ -144,18 +145,29 @@ pub(crate) fn guard_panic_messages() {
     let previous = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         let message = panic.payload_as_str().unwrap_or_default();
-        let hidden = hide(message, &watched_secrets());
-        let safe = printable(hidden.as_deref().unwrap_or(message));
-        if safe == message {
+        let Some(safe) = made_safe(message, &watched_secrets()) else {
             return previous(panic);
-        }
+        };
         let place = panic
             .location()
             .map(ToString::to_string)
             .unwrap_or_default();
         // `eprintln!` would panic again if stderr is closed, and that aborts the process.
         let _ = writeln!(std::io::stderr(), "panicked at {place}:\n{safe}");
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            let _ = writeln!(std::io::stderr(), "stack backtrace:\n{backtrace}");
+        }
     }));
+}
+
+/// None if `message` can be printed as it is.
+fn made_safe(message: &str, secrets: &[String]) -> Option<String> {
+    let hidden = hide(message, secrets);
+    // These line ends are in every quoted HTTP response, and overwrite nothing.
+    let text = hidden.as_deref().unwrap_or(message).replace("\r\n", "\n");
+    let safe = printable(&text);
+    (hidden.is_some() || safe != text).then(|| safe.into())
 }
 
 fn watch_for_panics(values: &Arc<Values>) {
@@ -203,6 +215,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_panic_that_is_unsafe_to_print_is_kept_from_the_programs_hook() {
+        assert_eq!(made_safe("HTTP/1.1 500\r\nServer: a", &[]), None);
+        assert!(made_safe("done\rundone", &[]).is_some_and(|safe| !safe.contains('\r')));
+    }
 
     fn hidden(text: &str, secret: &str) -> String {
         hide(text, &[secret.into()]).unwrap_or_else(|| text.into())
