@@ -6,6 +6,7 @@
 use std::any::type_name;
 use std::collections::HashSet;
 use std::net::Ipv6Addr;
+use std::str::FromStr;
 
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 use serde_json::{Value, map};
@@ -66,7 +67,7 @@ pub(super) struct Entries<'a> {
     entries: map::Iter<'a>,
     key: &'a str,
     value: Reader<'a>,
-    /// The keys so far that are a UUID, an IPv6 address or a date, each in its usual spelling.
+    /// The keys so far that are a UUID, an IPv6 address, a date or a time, each in its usual spelling.
     identifiers: Option<HashSet<Value>>,
 }
 
@@ -106,7 +107,11 @@ fn usual_spelling(key: &str) -> Option<Value> {
         return Some(uuid.to_string().into());
     }
     if key.contains(':') {
-        return Some(key.parse::<Ipv6Addr>().ok()?.to_string().into());
+        let spelling = respelt::<Ipv6Addr>(key)
+            .or_else(|| respelt::<jiff::Timestamp>(key))
+            .or_else(|| respelt::<jiff::civil::DateTime>(key))
+            .or_else(|| respelt::<jiff::civil::Time>(key));
+        return spelling.map(Value::String);
     }
     // chrono reads `2024-1-1` as a date too.
     let (year, rest) = key.split_once('-')?;
@@ -115,6 +120,10 @@ fn usual_spelling(key: &str) -> Option<Value> {
     let (year, month, day) = (year?, month?, day?);
     let is_a_date = year >= 1000 && (1..=12).contains(&month) && (1..=31).contains(&day);
     is_a_date.then(|| vec![year, month, day].into())
+}
+
+fn respelt<T: FromStr + ToString>(key: &str) -> Option<String> {
+    Some(key.parse::<T>().ok()?.to_string())
 }
 
 impl<'a> de::MapAccess<'a> for Entries<'a> {
@@ -190,5 +199,18 @@ mod tests {
         assert_eq!(usual_spelling("2024-1-1"), usual_spelling("2024-01-01"));
         assert_ne!(usual_spelling("2024-1-1"), usual_spelling("2024-01-10"));
         assert_eq!(usual_spelling("1-02-3"), None);
+    }
+
+    #[test]
+    fn a_moment_is_the_same_in_every_zone_and_without_its_seconds() {
+        for (one, other, is_same) in [
+            ("2024-01-01T00:00:00Z", "2024-01-01T02:00:00+02:00", true),
+            ("2024-01-01T00:00:00", "2024-01-01T00:00:00.000", true),
+            ("2024-01-01T10:00:00", "2024-01-02T10:00:00", false),
+            ("10:00", "10:00:00", true),
+        ] {
+            let spellings = [one, other].map(|key| usual_spelling(key).unwrap());
+            assert_eq!(spellings[0] == spellings[1], is_same, "{one}");
+        }
     }
 }
