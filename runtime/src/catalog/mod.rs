@@ -166,6 +166,11 @@ impl Catalog {
         self.0.source.names.iter().any(|own| own == name)
     }
 
+    /// Whether a tool of this wire name was filtered out or switched off.
+    pub(crate) fn withholds(&self, name: &str) -> bool {
+        name.starts_with(&self.selection().prefix) && self.0.hidden.iter().any(|own| own == name)
+    }
+
     pub(crate) fn scopes(&self) -> &[String] {
         &self.0.scopes
     }

@@ -116,13 +116,16 @@ impl Registry {
     }
 
     /// Whether `name` is one of this program's tools, even if no caller gets it under that name: it
-    /// may be filtered out, switched off, removed, or reached only on demand. A
-    /// server with a second source of tools must not serve such a name from there.
+    /// may be filtered out, switched off, removed, or reached only on demand. A server with a second
+    /// source of tools must not serve such a name from there. Only a tool that was both added and
+    /// removed while serving is forgotten.
     pub fn claims(&self, name: &str) -> bool {
         let behind = self.behind();
+        let current = behind.current_catalog();
         self.catalog().get(name).is_some()
-            || behind.catalog().was_built_with(name)
-            || behind.current_catalog().get(name).is_some()
+            || current.was_built_with(name)
+            || current.get(name).is_some()
+            || current.withholds(name)
     }
 
     /// The system prompt's block for exactly the tools that `caller` sees.

@@ -159,6 +159,16 @@ fn filters_and_lints_hold_for_new_tools() {
 }
 
 #[test]
+fn a_tool_that_was_added_is_claimed_until_it_is_removed() {
+    let (registry, _) = served(tools!(self));
+    registry.add_tools([described("later", schema())]).unwrap();
+    registry.disable_tools(["later"]).unwrap();
+    assert!(registry.claims("later"));
+    registry.remove_tools(["later"]).unwrap();
+    assert!(!registry.claims("later"));
+}
+
+#[test]
 fn removing_a_tool_with_scopes_does_not_reveal_its_name() {
     let pointing = json!({"properties": {"a": {"type": "string", "description": "See `wipe`."}}});
     let wipe = || described("wipe", schema()).scopes(["admin"]);
