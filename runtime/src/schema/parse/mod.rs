@@ -105,8 +105,12 @@ impl<'a> Parser<'a> {
         }
         let keywords = match schema {
             // Zod writes this for "left out", as a branch of an optional field.
-            Value::Object(keywords) if keywords.len() == 1 && schema["not"] == json!({}) => {
-                return Kind::Nothing.into();
+            Value::Object(_) if schema["not"] == json!({}) => {
+                let doc = schema["description"].as_str().map(plain_doc);
+                return Shape {
+                    doc: doc.unwrap_or_default(),
+                    ..Kind::Nothing.into()
+                };
             }
             Value::Object(keywords) => Keywords(keywords),
             Value::Bool(false) => return Kind::Nothing.into(),

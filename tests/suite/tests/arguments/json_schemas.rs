@@ -155,6 +155,14 @@ fn zods_branch_for_an_absent_value_is_not_published_as_any_value() {
     );
 }
 
+#[tokio::test]
+async fn an_argument_that_takes_no_value_is_to_be_omitted() {
+    let old = json!({"description": "Gone.", "not": {}});
+    let registry = registry(echo(json!({"properties": {"old": old}})));
+    let refusal = answer(&registry, "echo", json!({"old": 1})).await;
+    assert!(refusal.ends_with("Example: omit old"), "{refusal}");
+}
+
 #[test]
 fn a_schema_that_breaks_a_rule_fails_the_catalog() {
     for (schema, words) in [
