@@ -258,7 +258,10 @@ pub(super) fn texts(limits: &Limits, value: &Value) -> Vec<Value> {
 fn moment(text: &str) -> (String, Option<String>) {
     let (date, time) = text.split_once(['T', ' ']).unwrap_or((text, "00:00"));
     let (clock, offset) = time.split_at(time.find(['Z', '+', '-']).unwrap_or(time.len()));
-    let clock = clock.trim();
+    let mut clock = clock.trim().to_owned();
+    if clock.find(':') == Some(1) {
+        clock.insert(0, '0');
+    }
     let seconds = if clock.len() == "10:00".len() {
         ":00"
     } else {
@@ -299,6 +302,7 @@ mod tests {
     fn a_date_or_a_url_is_offered_with_the_callers_own_parts() {
         for (format, sent, offered) in [
             ("date-time", "2024-05-01", "2024-05-01T00:00:00Z"),
+            ("date-time", "2024-05-01 9:00", "2024-05-01T09:00:00Z"),
             ("date-time", "2024-05-01T10:00Z", "2024-05-01T10:00:00Z"),
             (
                 "date-time",

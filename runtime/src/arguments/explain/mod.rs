@@ -24,8 +24,7 @@ const MAX_KEYS_TO_TRY: usize = 32;
 const ROUNDED: &str = " A number this long may have been rounded on its way: copy its digits from \
                        where you found them, and put them in quotes.";
 
-const BROKEN_JSON: &str =
-    " Your text is broken JSON: mend it, and send all of it in place of the example's value.";
+const BROKEN_JSON: &str = " Your text is broken JSON, or has a key twice: mend it, and send all of it in place of the example's value.";
 const TOO_COSTLY: &str = " This text takes too long to check against the pattern: make it shorter.";
 
 /// The first [`MAX_FAULTS`] faults, and some more if there are more.
