@@ -235,7 +235,8 @@ impl Tool {
         &self.text().compact
     }
 
-    pub(crate) fn is_visible_to(&self, caller: &Caller) -> bool {
+    /// Whether `caller` may know of the tool. Otherwise it is as one that does not exist.
+    pub fn is_visible_to(&self, caller: &Caller) -> bool {
         self.scopes().all(|scope| caller.sees(scope))
     }
 

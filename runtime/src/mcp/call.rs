@@ -22,8 +22,10 @@ impl Server {
         let caller = self.caller(&request);
         let request = Request::new(request);
         // Nothing before the registry's refusal may tell a hidden tool from an unknown one.
-        let catalog = self.0.registry.visible_to(&caller);
-        let tool = catalog.get(&params.name);
+        let catalog = self.0.registry.current_catalog();
+        let tool = catalog
+            .get(&params.name)
+            .filter(|tool| tool.is_visible_to(&caller));
         let arguments = Value::Object(params.arguments.unwrap_or_default());
 
         let mut rounds = None;
