@@ -36,9 +36,7 @@ pub struct ToolError(Box<Inner>);
 struct Inner {
     kind: ErrorKind,
     message: String,
-    /// Whether we wrote the message, from no secret. Hiding in it would only garble our own words,
-    /// as when a password holds the word "password".
-    is_ours: bool,
+    author: Author,
     /// The parts of a [`ToolError::invalid`], to write it again if its field is a secret.
     invalid: Option<Invalid>,
     cause: Option<Arc<dyn Error + Send + Sync>>,
@@ -47,6 +45,17 @@ struct Inner {
     question: Option<Question>,
     /// The whole of a result that a tool marked as an error. Its text is `message`.
     output: Option<Output>,
+}
+
+/// Who wrote an error's message.
+#[derive(Clone, Copy, PartialEq)]
+enum Author {
+    Tool,
+    /// From no secret. Hiding in it would only garble our own words, as when a password holds the
+    /// word "password".
+    Toolspec,
+    /// We did, about a call that has ended. If it comes by again, a tool is passing it on.
+    EarlierCall,
 }
 
 #[derive(Clone)]
@@ -165,7 +174,7 @@ impl ToolError {
     /// An error in our own words, which hold no secret.
     pub(crate) fn of(kind: ErrorKind, message: String) -> Self {
         let mut error = Self::written(kind, message);
-        error.0.is_ours = true;
+        error.0.author = Author::Toolspec;
         error
     }
 
@@ -185,7 +194,7 @@ impl ToolError {
         Self(Box::new(Inner {
             kind,
             message,
-            is_ours: false,
+            author: Author::Tool,
             invalid: None,
             cause: None,
             is_logged: false,
@@ -203,6 +212,20 @@ impl ToolError {
         self
     }
 
+    /// For the error of a tool that changes things. If it is our word on a call which that tool made,
+    /// such as "this one did not run", it is untrue of the tool's earlier steps.
+    pub(crate) fn after_earlier_steps(mut self) -> Self {
+        // A refusal has to end in its example.
+        let needs_warning = self.0.author == Author::EarlierCall
+            && self.0.kind != ErrorKind::InvalidArguments
+            && !self.0.message.ends_with(PARTLY_DONE);
+        if !needs_warning {
+            return self;
+        }
+        self.0.message += " That is about another tool, which this one called midway.";
+        self.after_some_work()
+    }
+
     /// Hides `secrets`. `secret_example` gives an example for a field that is a secret.
     pub(crate) fn redact(
         &mut self,
@@ -218,11 +241,12 @@ impl ToolError {
             && let Some(example) = secret_example(&field)
         {
             error.message = invalid_line(&field, None, &secrets.hide(expected), &example);
-            error.is_ours = true;
+            error.author = Author::Toolspec;
         }
-        // If a tool passes this error on, that tool's secrets may be in it.
-        let is_ours = std::mem::take(&mut error.is_ours);
-        if !is_ours && let Some(hidden) = secrets.hidden_in(&error.message) {
+        if error.author == Author::Toolspec {
+            // If a tool passes this error on, that tool's secrets may be in it.
+            error.author = Author::EarlierCall;
+        } else if let Some(hidden) = secrets.hidden_in(&error.message) {
             error.message = hidden;
         }
         let causes = error.cause.as_deref().map(|cause| describe_chain(cause));

@@ -87,6 +87,10 @@ impl Exit {
         let Some(tool) = &self.tool else {
             return error;
         };
+        // A front's own tools only pass the call on.
+        if !tool.is_read_only() && self.registry.0.front.is_none() {
+            error = error.after_earlier_steps();
+        }
         error.redact(&self.context.secrets, &|field| {
             tool.signature().secret_example(field)
         });

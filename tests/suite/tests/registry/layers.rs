@@ -35,6 +35,10 @@ suite::tools_for_tests! {
         context.cancellation_token().is_cancelled()
     }
 
+    async fn migrate(registry: State<Registry>) -> Result<toolspec::Output, ToolError> {
+        registry.call("wipe", json!({})).await
+    }
+
     async fn sign_in(/** A key. */ #[arg(secret)] key: Option<String>) -> Result<(), ToolError> {
         Err(ToolError::new(format!("No such key: {}.", key.unwrap_or_default())))
     }
@@ -169,4 +173,12 @@ async fn a_call_is_anonymous_by_default_and_outlives_its_registry() {
         let error = tokio::spawn(call).await.unwrap().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::UnknownTool);
     }
+}
+
+#[tokio::test]
+async fn an_inner_call_that_did_not_run_says_nothing_of_the_outer_one() {
+    let registry = builder().0.max_in_flight(1).build().unwrap();
+    let error = answer(&registry, "migrate", json!({})).await;
+    assert!(error.contains("did not run"), "{error}");
+    assert!(error.contains("part of its work"), "{error}");
 }
