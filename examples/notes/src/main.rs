@@ -30,6 +30,7 @@ fn save_note(
     #[arg(pattern = "^[a-z0-9-]{1,40}$", example = "shopping")]
     name: String,
     /// What the note says.
+    #[arg(max_len = 1000)]
     text: String,
     notes: State<Notes>,
 ) -> Result<String, ToolError> {
