@@ -36,11 +36,7 @@ impl Schema {
     }
 
     fn unrolled(&self, root: &Shape, purpose: Purpose) -> JsonObject {
-        let mut projection = Projection {
-            schema: self,
-            purpose,
-            levels: MAX_UNROLLING,
-        };
+        let mut projection = Projection::new(self, root, purpose, MAX_UNROLLING);
         loop {
             let published = projection.keywords(root);
             let can_shrink = !self.recursive.is_empty() && projection.levels > 0;

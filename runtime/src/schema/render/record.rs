@@ -8,12 +8,7 @@ use crate::text::JsonObject;
 
 impl Schema {
     pub(crate) fn recorded_input(&self) -> JsonObject {
-        let projection = Projection {
-            schema: self,
-            purpose: Purpose::Record,
-            levels: 1,
-        };
-        projection.keywords(&self.root)
+        Projection::new(self, &self.root, Purpose::Record, 1).keywords(&self.root)
     }
 }
 

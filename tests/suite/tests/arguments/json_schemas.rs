@@ -164,6 +164,30 @@ async fn an_argument_that_takes_no_value_is_to_be_omitted() {
 }
 
 #[test]
+fn types_that_all_refer_to_each_other_are_not_unrolled() {
+    let names = ["a", "b", "c", "d", "e"];
+    let reference = |name| json!({"$ref": format!("#/$defs/{name}"), "description": "A node."});
+    let members: serde_json::Map<_, _> = names
+        .map(|name| (name.into(), reference(name)))
+        .into_iter()
+        .collect();
+    let types: serde_json::Map<_, _> = names
+        .map(|name| (name.into(), json!({"properties": members})))
+        .into_iter()
+        .collect();
+    let catalog = catalog(echo(
+        json!({"properties": {"a": reference("a")}, "$defs": types}),
+    ));
+    let published = json!(**catalog.tools()[0].input_schema());
+    assert!(published.to_string().len() < 50_000);
+
+    let folder = tempfile::tempdir().unwrap();
+    let lock = folder.path().join("tools.lock.json");
+    check::update_lock(&catalog, &lock).unwrap();
+    assert!(lock.metadata().unwrap().len() < 200_000);
+}
+
+#[test]
 fn a_schema_that_breaks_a_rule_fails_the_catalog() {
     for (schema, words) in [
         (json!({"type": "array"}), "has to describe an object"),
