@@ -123,13 +123,17 @@ impl Comparison {
             };
             self.keyword(effect, path, key, old, new);
         }
-        if old.get("anyOf").or(new.get("anyOf")).is_some() {
+        if takes_nothing(new) && !takes_nothing(old) {
+            self.say(Effect::Narrows, path, "can no longer have a value");
+        } else if old.get("anyOf").or(new.get("anyOf")).is_some() {
             self.unions(old, new, path);
         } else if self.types(old, new, path) {
             self.limits(old, new, path);
             self.enums(old, new, path);
             self.properties(old, new, path);
             self.members(old, new, path);
+        } else if has_secret_member(old) && new["writeOnly"].is_null() && !has_secret_member(new) {
+            self.say(Effect::Exposes, path, "no longer holds a secret");
         }
     }
 
@@ -285,8 +289,10 @@ impl Comparison {
                 self.schemas(old, new, &format!("{path}[{index}]"));
             }
         }
-        if let Some((old, new)) = old.get("items").zip(new.get("items")) {
-            self.schemas(old, new, &format!("{path}[]"));
+        match (old.get("items"), new.get("items")) {
+            (Some(old), Some(new)) => self.schemas(old, new, &format!("{path}[]")),
+            (Some(_), None) => self.say(Effect::Narrows, path, "can no longer have further items"),
+            (None, _) => {}
         }
         let (old, new) = (&old["additionalProperties"], &new["additionalProperties"]);
         if old.is_object() && new.is_object() {
@@ -296,6 +302,20 @@ impl Comparison {
         } else if new.is_object() {
             self.say(Effect::Neutral, path, "now has arbitrary keys");
         }
+    }
+}
+
+fn takes_nothing(schema: &Value) -> bool {
+    schema["not"] == json!({})
+}
+
+/// Whether anything inside `schema` is marked as a secret.
+fn has_secret_member(schema: &Value) -> bool {
+    let holds_one = |member: &Value| member["writeOnly"] == true || has_secret_member(member);
+    match schema {
+        Value::Object(keywords) => keywords.values().any(holds_one),
+        Value::Array(members) => members.iter().any(holds_one),
+        _ => false,
     }
 }
 

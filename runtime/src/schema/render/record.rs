@@ -46,6 +46,7 @@ impl Projection<'_> {
                     put(keywords, "items", self.keywords(item));
                 }
             }
+            Kind::List { item: None, .. } => put(keywords, "maxItems", 0),
             Kind::Nothing if !shape.takes_null() => put(keywords, "not", JsonObject::new()),
             Kind::Object(object) => put_keys(keywords, object),
             _ => {}

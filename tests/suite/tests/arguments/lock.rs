@@ -254,11 +254,28 @@ fn what_only_a_hand_written_schema_can_say_is_recorded() {
     let tuple = |tail| json!({"type": "array", "prefixItems": [{}], "items": {"type": tail}});
     for (old, new) in [
         (json!({}), json!(false)),
+        (json!({"type": "integer"}), json!(false)),
+        (
+            json!({"items": {"type": "integer"}}),
+            json!({"items": false}),
+        ),
         (tuple("string"), tuple("integer")),
+        (
+            tuple("string"),
+            json!({"type": "array", "prefixItems": [{}], "items": false}),
+        ),
     ] {
         let changes = changes(with(old), with(new));
         assert!(changes.iter().any(|change| change.breaking), "{changes:?}");
     }
+}
+
+#[test]
+fn a_secret_inside_what_becomes_any_value_is_exposed() {
+    let with = |field| super::json_schemas::echo(json!({"properties": {"a": field}}));
+    let keys = json!({"description": "A.", "items": {"type": "string", "writeOnly": true}});
+    let changes = changes(with(keys), with(json!({"description": "A."})));
+    assert!(changes.iter().any(|change| change.widens_access));
 }
 
 fn written(selection: Selection) -> serde_json::Value {
