@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::changes::{self, Change};
 use crate::catalog::{Catalog, Tool};
+use crate::decode::has_a_key_twice;
 use crate::text::{JsonObject, unique_id};
 
 /// Every later release must read every earlier format.
@@ -169,6 +170,9 @@ fn read(path: &Path) -> Result<Option<Lock>, LockError> {
         )
     };
     let outline: Value = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
+    if has_a_key_twice(text, &outline) {
+        return Err(damaged(&"it has a key twice, as after a merge"));
+    }
     match outline["format_version"].as_u64() {
         Some(FIRST_FORMAT..=FORMAT_WITH_QUESTIONS) => {
             serde_json::from_str(text).map_err(|cause| damaged(&cause))

@@ -334,6 +334,10 @@ fn a_file_from_windows_is_read_and_a_bad_one_is_left_as_it_is() {
     for (content, words) in [
         (&written[..200], "damaged"),
         ("", "damaged"),
+        (
+            r#"{"format_version": 1, "tools": {}, "tools": {}}"#,
+            "twice",
+        ),
         (r#"{"name": "a package.json"}"#, "damaged"),
         (&newer, "newer toolspec"),
     ] {
