@@ -83,10 +83,12 @@ pub fn compare_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockE
 /// # Errors
 /// If the file exists and cannot be read as a lock file, or cannot be written.
 pub fn update_lock(catalog: &Catalog, path: &Path) -> Result<Vec<Change>, LockError> {
-    let old = read(path)?.map(|old| old.tools).unwrap_or_default();
+    let old = read(path)?;
+    let is_missing = old.is_none();
+    let old = old.map(|old| old.tools).unwrap_or_default();
     let new = Lock::of(catalog);
     let changes = changes::between(&old, &new.tools);
-    if !changes.is_empty() {
+    if is_missing || !changes.is_empty() {
         write(path, &new).map_err(|cause| error(path, format!("cannot write it: {cause}")))?;
     }
     Ok(changes)
@@ -200,8 +202,14 @@ fn write(path: &Path, lock: &Lock) -> io::Result<()> {
 }
 
 fn write_draft(draft: &Path, original: &Path, lock: &Lock) -> io::Result<()> {
-    let mut file = fs::File::create_new(draft)?;
     let text = serde_json::to_string_pretty(lock)? + "\n";
+    // The parser has a limit on nesting, and the writer has none.
+    if serde_json::from_str::<Value>(&text).is_err() {
+        return Err(io::Error::other(
+            "a schema nests too deeply to be read back",
+        ));
+    }
+    let mut file = fs::File::create_new(draft)?;
     file.write_all(text.as_bytes())?;
     if let Ok(original) = fs::metadata(original) {
         file.set_permissions(original.permissions())?;

@@ -278,6 +278,21 @@ fn a_secret_inside_what_becomes_any_value_is_exposed() {
     assert!(changes.iter().any(|change| change.widens_access));
 }
 
+#[test]
+fn an_update_leaves_a_file_that_can_be_read_or_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let lock = folder.path().join("tools.lock.json");
+    let empty = catalog(Selection::empty("none", "1"));
+    update_lock(&empty, &lock).unwrap();
+    assert_eq!(compare_lock(&empty, &lock).unwrap(), []);
+
+    let nest = |inner, _| json!({"description": "A.", "properties": {"a": inner}});
+    let deep = catalog(super::json_schemas::echo((0..62).fold(json!({}), nest)));
+    let error = update_lock(&deep, &lock).unwrap_err();
+    assert!(error.to_string().contains("too deeply"), "{error}");
+    assert_eq!(compare_lock(&empty, &lock).unwrap(), []);
+}
+
 fn written(selection: Selection) -> serde_json::Value {
     let folder = tempfile::tempdir().unwrap();
     let lock = folder.path().join("tools.lock.json");
