@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Api;
 use super::error::{ResponseKind, UnexpectedResponse};
+use crate::text::JsonObject;
 
 /// A call as the model wrote it.
 pub(crate) struct RequestedCall<'a> {
@@ -143,14 +144,30 @@ fn items(api: Api, response: &Value) -> Result<&[Value], UnexpectedResponse> {
         Api::Bedrock => ("/output/message/content", "/output/message/content"),
     };
     let at = |pointer| response.pointer(pointer).unwrap_or(&Value::Null);
+    // Gemini has no candidate at all for a prompt that it blocks.
+    let block_reason = at("/promptFeedback/blockReason")
+        .as_str()
+        .unwrap_or_default();
     let (kind, detail) = match (at(required), at(list)) {
         (_, Value::Array(items)) => return Ok(items),
         (Value::Object(_), Value::Null) => return Ok(&[]),
-        _ if !at("/choices/0/delta").is_null() => (ResponseKind::Partial, "delta"),
+        _ if is_stream_event(response) => (ResponseKind::Partial, "an event of a stream"),
+        _ if !block_reason.is_empty() => (ResponseKind::Failed, block_reason),
         (Value::Object(_), _) => (ResponseKind::NotAResponse, list),
         _ => (ResponseKind::NotAResponse, required),
     };
     Err(UnexpectedResponse::new(api, kind, detail))
+}
+
+fn is_stream_event(response: &Value) -> bool {
+    const TYPES: [&str; 3] = ["response.", "message_", "content_block_"];
+    const BEDROCK_KEYS: [&str; 3] = ["messageStart", "messageStop", "contentBlock"];
+    let starts_as = |starts: [&str; 3], word: &str| starts.iter().any(|it| word.starts_with(it));
+    let mut keys = response.as_object().into_iter().flat_map(JsonObject::keys);
+    response["object"] == "chat.completion.chunk"
+        || !response["choices"][0]["delta"].is_null()
+        || starts_as(TYPES, response["type"].as_str().unwrap_or_default())
+        || keys.any(|key| starts_as(BEDROCK_KEYS, key))
 }
 
 fn stop_reason(api: Api, response: &Value) -> &Value {

@@ -285,6 +285,31 @@ async fn only_a_finished_turn_looks_like_a_final_answer() {
         ),
         (OpenAiChat, json!({"choices": []}), Some(NotAResponse)),
         (
+            OpenAiChat,
+            json!({"object": "chat.completion.chunk", "choices": []}),
+            Some(Partial),
+        ),
+        (
+            OpenAiResponses,
+            json!({"type": "response.output_text.delta"}),
+            Some(Partial),
+        ),
+        (
+            Anthropic,
+            json!({"type": "content_block_delta"}),
+            Some(Partial),
+        ),
+        (
+            Api::Bedrock,
+            json!({"contentBlockDelta": {}}),
+            Some(Partial),
+        ),
+        (
+            Gemini,
+            json!({"promptFeedback": {"blockReason": "SAFETY"}}),
+            Some(Failed),
+        ),
+        (
             OpenAiResponses,
             calling_write(OpenAiResponses, "in_progress".into()),
             Some(Partial),
