@@ -192,7 +192,7 @@ impl Shape {
         }
         let mut outcome = Err(what_it_needs(rule));
         for branch in self.branches_mut() {
-            if suits(rule, &branch.kind) {
+            if suits(rule, branch) {
                 branch.limits.add(limits.clone());
                 outcome = Ok(());
             }
@@ -201,8 +201,9 @@ impl Shape {
     }
 }
 
-fn suits(rule: &Rule, kind: &Kind) -> bool {
-    match (rule, kind) {
+fn suits(rule: &Rule, branch: &Shape) -> bool {
+    match (rule, &branch.kind) {
+        (Rule::Min(_) | Rule::Max(_), Kind::String) => branch.limits.is_numeral,
         (Rule::Min(_) | Rule::Max(_), Kind::Integer(_) | Kind::Number(_))
         | (Rule::MinLen(_) | Rule::MaxLen(_), Kind::String | Kind::List { .. })
         | (Rule::Pattern(_), Kind::String) => true,

@@ -17,6 +17,9 @@ pub(crate) struct Limits {
     pub(crate) max: Option<Bound>,
     pub(crate) multiple_of: Option<Number>,
     pub(crate) not_zero: bool,
+    /// Whether a text here is another spelling of a number, as a decimal type's is. `min` and `max`
+    /// then hold for it too.
+    pub(crate) is_numeral: bool,
     /// Characters, items or entries.
     pub(crate) min_len: Option<u64>,
     pub(crate) max_len: Option<u64>,
@@ -35,6 +38,7 @@ impl Limits {
         self.min = Bound::tighter(self.min.take(), other.min, Ordering::Greater);
         self.max = Bound::tighter(self.max.take(), other.max, Ordering::Less);
         self.not_zero |= other.not_zero;
+        self.is_numeral |= other.is_numeral;
         self.min_len = self.min_len.max(other.min_len);
         self.max_len = self.max_len.into_iter().chain(other.max_len).min();
         self.unique |= other.unique;
@@ -132,11 +136,22 @@ impl Limits {
             && self.multiple_of.as_ref().is_none_or(is_on_step)
     }
 
+    /// A text that is no number, such as `10kb`, is left to its type.
+    fn admit_numeral(&self, text: &str) -> bool {
+        let Ok(float) = text.trim().parse() else {
+            return true;
+        };
+        let number = text.parse().ok().or(Number::from_f64(float));
+        let is_unbounded = self.min.is_none() && self.max.is_none();
+        is_unbounded || number.is_some_and(|number| self.admit_number(&number))
+    }
+
     fn admit_text(&self, text: &str, matches: &Matcher<'_>) -> bool {
         let has_length = self.min_len.or(self.max_len).is_some();
         let format = self.format.as_deref().and_then(formats::find);
         let pattern = self.pattern.as_ref();
         (!has_length || self.admit_length(text.chars().count()))
+            && (!self.is_numeral || self.admit_numeral(text))
             && format.is_none_or(|format| (format.admits)(text))
             && pattern.is_none_or(|pattern| matches(pattern, text))
     }

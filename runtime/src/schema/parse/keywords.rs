@@ -92,6 +92,12 @@ impl<'a> Keywords<'a> {
         }
     }
 
+    /// Whether `type` lists a kind of number.
+    pub(super) fn takes_numbers(self) -> bool {
+        let mut types = self.list("type").iter();
+        types.any(|name| name == "number" || name == "integer")
+    }
+
     /// The limits on values of one type, but for the pattern.
     pub(super) fn limits(self, type_name: &str) -> Limits {
         let mut limits = Limits::default();

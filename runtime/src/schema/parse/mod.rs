@@ -218,6 +218,16 @@ impl<'a> Parser<'a> {
         if matches!(name, "string" | "any") {
             limits.pattern = keywords.text("pattern").and_then(|it| self.pattern(it));
         }
+        if name == "string" && self.document.author == Author::Schemars && keywords.takes_numbers()
+        {
+            let Limits { min, max, .. } = keywords.limits("number");
+            limits = Limits {
+                min,
+                max,
+                is_numeral: true,
+                ..limits
+            };
+        }
         let kind = match name {
             "null" => return constant(&Value::Null),
             "boolean" => Kind::Boolean,

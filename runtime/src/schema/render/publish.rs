@@ -152,7 +152,8 @@ impl Projection<'_> {
             (&limits.min, "minimum", "exclusiveMinimum"),
             (&limits.max, "maximum", "exclusiveMaximum"),
         ] {
-            if let Some(bound) = bound {
+            // On a string, these keywords mean nothing to a client. The description has the bounds.
+            if let Some(bound) = bound.as_ref().filter(|_| !limits.is_numeral) {
                 let key = if bound.exclusive {
                     exclusive
                 } else {

@@ -1,0 +1,59 @@
+//! Bounds hold for a number however it is written, in the call or in the attribute.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use suite::{answer, registry};
+use toolspec::tools;
+
+/// Has the schema of `rust_decimal`'s and `bigdecimal`'s types.
+#[derive(Deserialize)]
+struct Decimal(Value);
+
+impl JsonSchema for Decimal {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Decimal".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["string", "number"], "pattern": r"^-?\d+(\.\d+)?([eE]\d+)?$"})
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Payment {
+    /// In euros.
+    #[schemars(range(min = 1, max = 100))]
+    amount: Decimal,
+}
+
+suite::tools_for_tests! {
+    async fn pay(/** In euros. */ #[arg(min = 1, max = 100)] amount: Decimal) -> String {
+        amount.0.to_string()
+    }
+
+    async fn settle(#[arg(flatten)] payment: Payment) -> String {
+        payment.amount.0.to_string()
+    }
+}
+
+#[tokio::test]
+async fn a_decimal_is_bounded_as_a_text_too() {
+    let registry = registry(tools!(self));
+    for tool in ["pay", "settle"] {
+        let paid = answer(&registry, tool, json!({"amount": "12.50"})).await;
+        assert_eq!(paid, r#""12.50""#);
+        for (amount, nearest) in [("1000", 100), ("-5", 1), ("0100.01", 100)] {
+            let refusal = answer(&registry, tool, json!({"amount": amount})).await;
+            assert!(refusal.ends_with(&format!("amount={nearest}")), "{refusal}");
+        }
+        let refusal = answer(&registry, tool, json!({"amount": "1e999"})).await;
+        assert!(refusal.starts_with("Invalid amount"), "{refusal}");
+    }
+}
