@@ -75,6 +75,11 @@ impl Given {
         matches!(self.value, Known::Opaque)
     }
 
+    /// Whether it is written in `[..]` or `{..}`, which only `json!` may be able to read.
+    pub(crate) fn is_container(&self) -> bool {
+        matches!(&self.tokens[..], [TokenTree::Group(group)] if group.delimiter() != Delimiter::Parenthesis)
+    }
+
     /// Characters of a text, items of a list, or entries of a map.
     pub(crate) fn len(&self) -> Option<usize> {
         match &self.value {

@@ -113,6 +113,9 @@ fn value(given: &Given, at: Span) -> TokenStream {
             quote_spanned!(at=> __t::Given::Number(#digits))
         }
         Known::Text(_) => quote_spanned!(at=> __t::Given::Text(#given)),
+        Known::Opaque if !given.is_container() => {
+            quote!(__t::Given::Computed(|| __t::to_json(&(#given))))
+        }
         _ => match given.to_json() {
             Ok(json) => {
                 let json = LitStr::new(&json, at);

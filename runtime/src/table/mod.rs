@@ -138,6 +138,17 @@ impl Given {
     }
 }
 
+/// The JSON of a const. By way of text, since `json!` widens the `f32` 0.1 to 0.10000000149011612,
+/// and panics on an integer past 64 bits.
+pub fn to_json<T: serde::Serialize + ?Sized>(value: &T) -> Value {
+    parsed(serde_json::to_string(value))
+}
+
+/// Null, for what has no JSON, is then refused as a bound, a default or an example.
+fn parsed(json: serde_json::Result<String>) -> Value {
+    serde_json::from_str(&json.unwrap_or_default()).unwrap_or_default()
+}
+
 /// One `group!`.
 pub struct GroupTable {
     pub name: &'static str,

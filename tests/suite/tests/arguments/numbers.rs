@@ -33,7 +33,17 @@ struct Payment {
     amount: Decimal,
 }
 
+const LEAST: f32 = 0.1;
+const MOST: f32 = 0.7;
+
 suite::tools_for_tests! {
+    async fn mix(
+        /** A share. */ #[arg(min = LEAST, max = MOST)] share: f32,
+        /** Any. */ #[arg(max = u128::MAX)] _seed: Option<u128>,
+    ) -> String {
+        share.to_string()
+    }
+
     async fn pay(/** In euros. */ #[arg(min = 1, max = 100)] amount: Decimal) -> String {
         amount.0.to_string()
     }
@@ -55,5 +65,14 @@ async fn a_decimal_is_bounded_as_a_text_too() {
         }
         let refusal = answer(&registry, tool, json!({"amount": "1e999"})).await;
         assert!(refusal.starts_with("Invalid amount"), "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn a_const_bound_takes_its_own_value() {
+    let registry = registry(tools!(self));
+    for share in [0.1, 0.7] {
+        let mixed = answer(&registry, "mix", json!({"share": share})).await;
+        assert_eq!(mixed, share.to_string());
     }
 }
