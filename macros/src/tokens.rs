@@ -79,6 +79,39 @@ pub(crate) fn unwrap_groups(tokens: Vec<TokenTree>) -> Vec<TokenTree> {
     }
 }
 
+/// Puts parentheses where `macro_rules!` has an invisible group around an operand. The compiler
+/// ignores such a group once it has been through a macro, and would read `2 * $e` as `2 * a + b`.
+pub(crate) fn with_visible_groups(tokens: &[TokenTree]) -> TokenStream {
+    let is_separator = |token: &TokenTree| is_punct(token, ',') || is_lone_punct(token, ':');
+    let mut visible = TokenStream::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(group) = token else {
+            visible.extend([token.clone()]);
+            continue;
+        };
+        let stands_alone = tokens[..at].last().is_none_or(is_separator)
+            && tokens.get(at + 1).is_none_or(is_separator);
+        let needs_parentheses =
+            group.delimiter() == Delimiter::None && !stands_alone && has_an_operator(group);
+        let inner = with_visible_groups(&Vec::from_iter(group.stream()));
+        if needs_parentheses {
+            visible.extend(quote::quote!((#inner)));
+        } else {
+            visible.extend([regroup(group, inner)]);
+        }
+    }
+    visible
+}
+
+fn has_an_operator(fragment: &Group) -> bool {
+    use syn::Expr::{Binary, Cast, Range, Reference, Unary};
+    let expression = syn::parse2(stream(&unwrap_groups(vec![fragment.clone().into()])));
+    matches!(
+        expression,
+        Ok(Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
+    )
+}
+
 /// Every token at any depth, without the groups' delimiters.
 pub(crate) fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
     let mut flat = Vec::new();

@@ -119,11 +119,13 @@ pub(super) fn expression(value: &[TokenTree]) -> Expr {
         let attrs = Vec::new();
         return Expr::Lit(ExprLit { attrs, lit });
     }
-    let raw = stream(value);
-    match value {
-        [TokenTree::Group(list)] if list.delimiter() == Delimiter::Bracket => Expr::Verbatim(raw),
-        _ => syn::parse2(raw.clone()).unwrap_or(Expr::Verbatim(raw)),
+    if let [TokenTree::Group(list)] = value
+        && list.delimiter() == Delimiter::Bracket
+    {
+        return Expr::Verbatim(stream(value));
     }
+    let raw = tokens::with_visible_groups(value);
+    syn::parse2(raw.clone()).unwrap_or(Expr::Verbatim(raw))
 }
 
 /// Where a second option starts within `entry`, when the comma before it was forgotten.

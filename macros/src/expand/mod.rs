@@ -18,7 +18,7 @@ use syn::{LitStr, ReturnType};
 
 use crate::ast::Tool;
 use crate::attr::{Given, Known};
-use crate::tokens::{is_punct, regroup};
+use crate::tokens::{is_punct, regroup, with_visible_groups};
 
 pub(crate) fn table(tool: &Tool) -> TokenStream {
     let krate = match &tool.options.crate_path {
@@ -121,7 +121,10 @@ fn value(given: &Given, at: Span) -> TokenStream {
                 let json = LitStr::new(&json, at);
                 quote_spanned!(at=> __t::Given::Json(#json))
             }
-            Err(_) => quote!(__t::Given::Computed(|| __t::json!(#given))),
+            Err(_) => {
+                let given = with_visible_groups(&given.tokens);
+                quote!(__t::Given::Computed(|| __t::json!(#given)))
+            }
         },
     }
 }

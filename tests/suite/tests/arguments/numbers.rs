@@ -76,3 +76,28 @@ async fn a_const_bound_takes_its_own_value() {
         assert_eq!(mixed, share.to_string());
     }
 }
+
+macro_rules! charging {
+    ($price:expr) => {
+        #[toolspec::tool(
+            what = "Charge.", use_when = "testing.", not_for = "work.", output = "a sum.", gotcha = "it is fake.",
+            confirm = format!("Charge {} for {extras:?}?", count * $price)
+        )]
+        async fn charge(
+            /** How many. */ #[arg(default = $price * 2)] count: u32,
+            /** Extras. */ #[arg(default = [$price * 3])] extras: Vec<u32>,
+        ) -> u32 {
+            count * $price + extras.iter().sum::<u32>()
+        }
+    };
+}
+charging!(10 + 5);
+
+#[tokio::test]
+async fn a_macros_expression_stays_one_operand() {
+    let call = toolspec::Call::new("charge", json!({}));
+    let toolspec::Outcome::NeedsAnswer(paused) = registry(tools!(self)).dispatch(call).await else {
+        panic!("it did not ask");
+    };
+    assert_eq!(paused.question().message(), "Charge 450 for [45]?");
+}
