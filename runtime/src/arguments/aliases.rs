@@ -18,17 +18,30 @@ struct Alias {
 }
 
 /// Adds the aliases to `shape`, and to the recursive types of `schema`.
-pub(super) fn add_serde_aliases(shape: &mut Shape, schema: &mut Schema, decode: Decode) {
+///
+/// # Errors
+/// If the schema has a field that is none of serde's names: its value would be dropped.
+pub(super) fn add_serde_aliases(
+    shape: &mut Shape,
+    schema: &mut Schema,
+    decode: Decode,
+) -> Result<(), String> {
     let mut search = Search {
         schema,
         decode,
         path: Path::default(),
         found: Vec::new(),
+        unread: None,
     };
     search.visit(shape);
+    if let Some(field) = search.unread {
+        return Err(format!(
+            "its schema has a field `{field}` that serde does not read; rename with `#[serde(..)]`, and not with `#[schemars(..)]`"
+        ));
+    }
     let found = search.found;
     if found.is_empty() {
-        return;
+        return Ok(());
     }
     let mut add = |object: &mut Object| {
         for alias in &found {
@@ -39,6 +52,7 @@ pub(super) fn add_serde_aliases(shape: &mut Shape, schema: &mut Schema, decode: 
     for recursive in schema.recursive.values_mut() {
         recursive.change_objects(&mut add);
     }
+    Ok(())
 }
 
 impl Alias {
@@ -64,6 +78,8 @@ struct Search<'a> {
     decode: Decode,
     path: Path,
     found: Vec<Alias>,
+    /// A field that the schema has and the type lacks.
+    unread: Option<String>,
 }
 
 impl Search<'_> {
@@ -103,6 +119,11 @@ impl Search<'_> {
         let Some(Blame::NoStruct(keys)) = self.complaint_about(UNREADABLE.into()) else {
             return;
         };
+        // A tag has only one value, so nothing is lost with it.
+        let is_unread = |field: &&Field| field.tag().is_none() && !keys.contains(&&*field.name);
+        if let Some(field) = object.fields.iter().find(is_unread) {
+            self.unread = Some(field.name.clone());
+        }
         for alias in keys.iter().filter(|key| object.field(key).is_none()) {
             let mut fields = object.fields.iter();
             if let Some(field) = fields.find_map(|field| self.duplicate_of(alias, field)) {

@@ -118,7 +118,7 @@ fn add_parameter(
         return Err("it is injected, so the model never sees it; remove `#[arg]`".into());
     };
     let mut shape = generator.input(id, generate, schema)?;
-    add_serde_aliases(&mut shape, schema, decode);
+    add_serde_aliases(&mut shape, schema, decode)?;
     let is_option = decode(Reader::Absent).is_ok();
     let place = if parameter.rules.iter().any(|it| matches!(it, Rule::Flatten)) {
         close_if_empty_struct(&mut shape);

@@ -8,6 +8,7 @@ mod keywords;
 mod lints;
 mod lock;
 mod misreads;
+mod mistakes;
 mod numbers;
 mod properties;
 mod refusals;
