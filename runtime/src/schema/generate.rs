@@ -154,7 +154,7 @@ impl Shape {
         }
         for rule in rules {
             match rule {
-                Rule::Default(default) => self.default = Some(default.value()),
+                Rule::Default(default) => self.default = Some(constant(default)?),
                 Rule::Example(example) => self.example = Some(example.value()),
                 Rule::Secret => self.secret = true,
                 Rule::Nullable => self.null = Null::Meaningful,
@@ -224,6 +224,15 @@ fn what_it_needs(rule: &Rule) -> &'static str {
             "`min_len` and `max_len` need a text, a list or a map; for a number, write `min` and `max`"
         }
     }
+}
+
+/// Every call would get the time of the start from a `now()`, and the same id from a `new_v4()`.
+fn constant(default: &Given) -> Result<Value, String> {
+    let value = default.value();
+    if value != default.value() {
+        return Err("its `default` is worked out once, and this one changes; take an `Option`, and fill it in the body".into());
+    }
+    Ok(value)
 }
 
 fn bound(given: &Given) -> Result<Bound, String> {

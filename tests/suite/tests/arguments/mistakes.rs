@@ -1,5 +1,7 @@
 //! Arguments that compile, and would run with other values than their author meant.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toolspec::{Catalog, Selection, tools};
@@ -11,7 +13,13 @@ struct Options {
     dry_run: Option<bool>,
 }
 
+static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+
 suite::tools_for_tests! {
+    async fn create(/** An id. */ #[arg(default = NEXT_ID.fetch_add(1, Ordering::SeqCst))] id: u32) -> u32 {
+        id
+    }
+
     async fn purge(/** How. */ options: Vec<Options>) -> bool {
         options[0].dry_run.is_some()
     }
@@ -28,4 +36,10 @@ fn a_published_field_that_serde_does_not_read_fails_the_start() {
         faults.contains("`dryRun` that serde does not read"),
         "{faults}"
     );
+}
+
+#[test]
+fn a_default_that_changes_fails_the_start() {
+    let faults = faults(tools!(self::create));
+    assert!(faults.contains("take an `Option`"), "{faults}");
 }
