@@ -12,7 +12,7 @@ use crate::ast::Owner;
 use crate::errors::{error, error_on};
 use crate::function::{self, Head};
 use crate::parts::PARTS;
-use crate::tokens::{is_punct, is_word, regroup, stream, unwrap_groups};
+use crate::tokens::{is_punct, is_word, regroup, split_at_commas, stream, unwrap_groups};
 
 const MISPLACED: &str = "`#[toolset]` goes on an `impl` block whose methods have `#[tool]`";
 
@@ -183,10 +183,27 @@ fn tables(owner: &Owner, methods: &[Method]) -> TokenStream {
         };
         let place = attribute.path().span();
         let table = function::register(options_of(attribute), place, head, Some(owner));
-        let conditions = head.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
-        tables.extend(quote!(#(#conditions)* const _: () = { #table };));
+        let conditions = head.attrs.iter().filter_map(|attr| condition(&attr.meta));
+        tables.extend(quote!(#(#[#conditions])* const _: () = { #table };));
     }
     tables
+}
+
+/// The part of an attribute that can remove its method: a `cfg`, also inside `cfg_attr`.
+fn condition(attribute: &Meta) -> Option<TokenStream> {
+    if attribute.path().is_ident("cfg") {
+        return Some(attribute.to_token_stream());
+    }
+    if !attribute.path().is_ident("cfg_attr") {
+        return None;
+    }
+    let entries = split_at_commas(options_of(attribute));
+    let (predicate, attributes) = entries.split_first()?;
+    let conditions: Vec<_> = attributes
+        .iter()
+        .filter_map(|inner| condition(&syn::parse2(stream(inner)).ok()?))
+        .collect();
+    (!conditions.is_empty()).then(|| quote!(cfg_attr(#(#predicate)*, #(#conditions),*)))
 }
 
 /// With the attributes gone, the author's `use toolspec::tool` would be reported as unused.

@@ -101,6 +101,12 @@ mod linted {
         async fn sibling(&self) -> bool {
             top(1).await > 0
         }
+
+        #[cfg_attr(test, inline, cfg(false))]
+        #[tool(crate = renamed, name = "absent", what = "Vanish.", use_when = "asked.", not_for = "work.", output = "true.", gotcha = "it is fake.")]
+        async fn sibling(&self) -> bool {
+            false
+        }
     }
 }
 
