@@ -93,7 +93,10 @@ fn question(tool: &Tool, asked: Asked, at: Span) -> TokenStream {
     }
     for (index, argument) in tool.arguments.iter().enumerate() {
         if asked.knows(index, argument) {
-            parameters.push(as_plain_rust(argument.original.to_token_stream()));
+            // The parameter's lint attributes speak of its use in the tool's body.
+            let mut parameter = argument.original.clone();
+            parameter.attrs.retain(|attr| attr.path().is_ident("arg"));
+            parameters.push(as_plain_rust(parameter.into_token_stream()));
         }
     }
     let text = match asked.question {
@@ -107,7 +110,7 @@ fn question(tool: &Tool, asked: Asked, at: Span) -> TokenStream {
     let values = std::iter::repeat_n(quote!(__a.take()), parameters.len());
     quote! {
         fn #name(__a: &mut __t::Arguments) -> __t::Started<__t::Worded> {
-            #[allow(unused_variables, unused_mut, clippy::too_many_arguments, clippy::unused_async)]
+            #[allow(unused_variables, unused_mut, non_snake_case, clippy::too_many_arguments, clippy::unused_async)]
             async fn __word(#(#parameters),*) -> __t::Worded {
                 #borrow_receiver
                 let __text: ::std::string::String = #text;

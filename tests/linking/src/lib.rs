@@ -145,8 +145,14 @@ mod asking {
         }
     }
 
-    #[tool(crate = renamed, what = "Rest.", use_when = "asked.", not_for = "work.", output = "nothing.", gotcha = "it is fake.", confirm = "Sure?")]
-    const fn rest() {}
+    #[tool(crate = renamed, what = "Rest.", use_when = "asked.", not_for = "work.", output = "nothing.", gotcha = "it is fake.", confirm = "Rest {inBed}?")]
+    #[allow(non_snake_case)]
+    const fn rest(
+        /// Whether in bed.
+        #[expect(unused_variables)]
+        inBed: bool,
+    ) {
+    }
 
     macro_rules! declare_method {
         ($($method:item)*) => {
