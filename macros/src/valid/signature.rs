@@ -36,7 +36,7 @@ fn check_receiver(tool: &Tool) -> Result<()> {
         return Ok(());
     };
     if tool.owner.is_none() {
-        let message = "a method is a tool only in a toolset; put `#[toolset]` on the `impl` block";
+        let message = "a method is a tool only in a toolset; put `#[toolset]` on the `impl` block. It cannot see a `#[tool]` that is renamed, inside `cfg_attr`, or written by a macro";
         return Err(error_on(receiver.self_token, message));
     }
     if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) {

@@ -42,7 +42,7 @@ impl Source {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a tool's argument",
     label = "needs `Deserialize` and `JsonSchema`",
-    note = "if the model supplies it, add `#[derive(serde::Deserialize, schemars::JsonSchema)]`, with schemars 1",
+    note = "if the model supplies it, add `#[derive(serde::Deserialize, schemars::JsonSchema)]`, with schemars 1; for another crate's type, turn on schemars' feature for it, such as `uuid1`",
     note = "if it belongs to one call, as a tenant or rmcp's `RequestContext` and `Peer` do, write `Extension(name): Extension<{Self}>`, with the `Extension` of toolspec and not of rmcp or axum",
     note = "if all calls share it, write `State(name): State<{Self}>`, and give the value to `.state(..)`"
 )]
