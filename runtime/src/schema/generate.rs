@@ -229,7 +229,9 @@ fn what_it_needs(rule: &Rule) -> &'static str {
 /// Every call would get the time of the start from a `now()`, and the same id from a `new_v4()`.
 fn constant(default: &Given) -> Result<Value, String> {
     let value = default.value();
-    if value != default.value() {
+    // A `HashSet` comes in another order each time.
+    let may_hold_a_set = value.is_array() || value.is_object();
+    if !may_hold_a_set && value != default.value() {
         return Err("its `default` is worked out once, and this one changes; take an `Option`, and fill it in the body".into());
     }
     Ok(value)
