@@ -89,10 +89,11 @@ pub(crate) fn with_visible_groups(tokens: &[TokenTree]) -> TokenStream {
             visible.extend([token.clone()]);
             continue;
         };
-        let stands_alone = tokens[..at].last().is_none_or(is_separator)
-            && tokens.get(at + 1).is_none_or(is_separator);
+        let after = &tokens[at + 1..];
+        let stands_alone =
+            tokens[..at].last().is_none_or(is_separator) && after.first().is_none_or(is_separator);
         let needs_parentheses =
-            group.delimiter() == Delimiter::None && !stands_alone && has_an_operator(group);
+            group.delimiter() == Delimiter::None && !stands_alone && could_come_apart(group, after);
         let inner = with_visible_groups(&Vec::from_iter(group.stream()));
         if needs_parentheses {
             visible.extend(quote::quote!((#inner)));
@@ -103,13 +104,18 @@ pub(crate) fn with_visible_groups(tokens: &[TokenTree]) -> TokenStream {
     visible
 }
 
-fn has_an_operator(fragment: &Group) -> bool {
-    use syn::Expr::{Binary, Cast, Range, Reference, Unary};
-    let expression = syn::parse2(stream(&unwrap_groups(vec![fragment.clone().into()])));
-    matches!(
-        expression,
-        Ok(Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
-    )
+fn could_come_apart(fragment: &Group, after: &[TokenTree]) -> bool {
+    use syn::Expr::{Binary, Cast, Closure, If, Match, Range, Reference, Unary};
+    match syn::parse2(stream(&unwrap_groups(vec![fragment.clone().into()]))) {
+        // `-5` may be the bound of a pattern, which takes no parentheses. Only a suffix binds tighter.
+        Ok(Unary(_)) => match after {
+            [dot, ..] if is_lone_punct(dot, '.') || is_punct(dot, '?') => true,
+            [TokenTree::Group(group), ..] => group.delimiter() != Delimiter::Brace,
+            _ => false,
+        },
+        Ok(Binary(_) | Cast(_) | Closure(_) | If(_) | Match(_) | Range(_) | Reference(_)) => true,
+        _ => false,
+    }
 }
 
 /// Every token at any depth, without the groups' delimiters.
@@ -150,6 +156,19 @@ mod tests {
     #[test]
     fn a_comma_between_type_arguments_splits_nothing() {
         assert_eq!(runs(quote!(f::<Map<A, B>, fn() -> C, D>(), g)).len(), 2);
+    }
+
+    #[test]
+    fn a_fragment_gets_parentheses_only_where_it_would_come_apart() {
+        let [sum, negative, closure] = [quote!(a + b), quote!(-5), quote!(|x| x)]
+            .map(|fragment| Group::new(Delimiter::None, fragment));
+        let written = quote!(f(#sum, 2 * #sum, #negative.abs(), #negative..=5, #closure(1)));
+        let visible = quote!(f(a + b, 2 * (a + b), (-5).abs(), -5..=5, (|x| x)(1)));
+        let written = Vec::from_iter(written);
+        assert_eq!(
+            with_visible_groups(&written).to_string(),
+            visible.to_string()
+        );
     }
 
     #[test]
