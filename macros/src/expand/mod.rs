@@ -113,19 +113,36 @@ fn value(given: &Given, at: Span) -> TokenStream {
             quote_spanned!(at=> __t::Given::Number(#digits))
         }
         Known::Text(_) => quote_spanned!(at=> __t::Given::Text(#given)),
-        Known::Opaque if !given.is_container() => {
-            quote!(__t::Given::Computed(|| __t::to_json(&(#given))))
-        }
         _ => match given.to_json() {
             Ok(json) => {
                 let json = LitStr::new(&json, at);
                 quote_spanned!(at=> __t::Given::Json(#json))
             }
             Err(_) => {
-                let given = with_visible_groups(&given.tokens);
-                quote!(__t::Given::Computed(|| __t::json!(#given)))
+                let input = json_input(given);
+                quote!(__t::Given::Computed(|| __t::json!(#input)))
             }
         },
+    }
+}
+
+/// What `json!` is given: the value as written, with each expression in it passed to `to_json`.
+fn json_input(given: &Given) -> TokenStream {
+    match &given.value {
+        Known::List(items) => {
+            let items = items.iter().map(json_input);
+            quote!([#(#items),*])
+        }
+        Known::Object(members) => {
+            let keys = members.iter().map(|member| &member.key);
+            let values = members.iter().map(|member| json_input(&member.value));
+            quote!({ #(#keys: #values),* })
+        }
+        Known::Opaque if !given.is_container() => {
+            let expression = with_visible_groups(&given.tokens);
+            quote!(__t::to_json(&(#expression)))
+        }
+        _ => given.to_token_stream(),
     }
 }
 

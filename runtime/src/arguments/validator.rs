@@ -112,7 +112,11 @@ impl<'a> Validator<'a> {
             (Kind::Integer(ty), Value::String(digits)) => {
                 is_wide_integer(digits, *ty, &shape.limits)
             }
-            (Kind::Number(largest), _) => value.as_f64().is_some_and(|it| it.abs() <= *largest),
+            (Kind::Number(largest), _) => {
+                // `f32::MAX` is written as 3.4028235e38, which is a little more.
+                let is_in_range = |it: f64| it.abs() <= *largest || (it as f32).is_finite();
+                value.as_f64().is_some_and(is_in_range)
+            }
             (Kind::Enum(constants), _) => {
                 let mut values = constants.iter().map(|constant| &constant.value);
                 values.any(|constant| is_same_value(constant, value))

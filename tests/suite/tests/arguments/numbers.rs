@@ -39,6 +39,8 @@ const MOST: f32 = 0.7;
 suite::tools_for_tests! {
     async fn mix(
         /** A share. */ #[arg(min = LEAST, max = MOST)] share: f32,
+        /** More. */ #[arg(each(max = LEAST), default = [LEAST])] _others: Vec<f32>,
+        /** A cap. */ #[arg(default = f32::MAX)] _cap: f32,
         /** Any. */ #[arg(max = u128::MAX)] _seed: Option<u128>,
     ) -> String {
         share.to_string()
