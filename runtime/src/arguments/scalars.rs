@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use crate::schema::{EXACT_FLOATS_END, Kind, integer_of};
+use crate::schema::{EXACT_FLOATS_END, Kind, integer_of, significant_digits};
 
 /// From here on, a float keeps too few decimals to show that it was written as a whole number:
 /// `4503599627370497.5` is parsed as `4503599627370498.0`.
@@ -80,12 +80,6 @@ fn float(digits: &str) -> Option<Number> {
 /// A number as JSON writes it. "007" and "1,000" may mean something else.
 fn number_in(digits: &str) -> Option<Number> {
     digits.trim().parse().ok()
-}
-
-fn significant_digits(number: &str) -> String {
-    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
-    let digits: String = mantissa.chars().filter(char::is_ascii_digit).collect();
-    digits.trim_matches('0').into()
 }
 
 /// The one of `constants` that `value` spells in another letter case or JSON type, or with spaces

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::{Number, Value, json};
 
-use super::numbers::{is_multiple, normalized, whole_value};
+use super::numbers::{compare_numbers, is_multiple, normalized, significant_digits, whole_value};
 use super::pattern::Pattern;
 use super::{Bound, Condition, IntegerType, Shape, formats};
 use crate::text::JsonObject;
@@ -97,6 +97,10 @@ impl Limits {
             && self.multiple_of.as_ref().is_none_or(is_on_step)
     }
 
+    pub(super) fn has_bounds(&self) -> bool {
+        self.min.is_some() || self.max.is_some()
+    }
+
     pub(crate) fn is_contradictory(&self) -> bool {
         let bounds = self.min.as_ref().zip(self.max.as_ref());
         let lengths = self.min_len.zip(self.max_len);
@@ -138,12 +142,20 @@ impl Limits {
 
     /// A text that is no number, such as `10kb`, is left to its type.
     fn admit_numeral(&self, text: &str) -> bool {
-        let Ok(float) = text.trim().parse() else {
+        let text = text.trim();
+        let Ok(float) = text.parse() else {
             return true;
         };
-        let number = text.parse().ok().or(Number::from_f64(float));
-        let is_unbounded = self.min.is_none() && self.max.is_none();
-        is_unbounded || number.is_some_and(|number| self.admit_number(&number))
+        let Some(rounded) = Number::from_f64(float) else {
+            return false;
+        };
+        let number = text.parse().unwrap_or(rounded);
+        // `100.000000000000000001` is read as 100, and is more.
+        let is_rounded_onto = |bound: &Bound| {
+            compare_numbers(&number, &bound.value).is_eq()
+                && significant_digits(text) != significant_digits(&bound.value.to_string())
+        };
+        self.admit_number(&number) && !self.min.iter().chain(&self.max).any(is_rounded_onto)
     }
 
     fn admit_text(&self, text: &str, matches: &Matcher<'_>) -> bool {
@@ -151,7 +163,7 @@ impl Limits {
         let format = self.format.as_deref().and_then(formats::find);
         let pattern = self.pattern.as_ref();
         (!has_length || self.admit_length(text.chars().count()))
-            && (!self.is_numeral || self.admit_numeral(text))
+            && (!self.is_numeral || !self.has_bounds() || self.admit_numeral(text))
             && format.is_none_or(|format| (format.admits)(text))
             && pattern.is_none_or(|pattern| matches(pattern, text))
     }

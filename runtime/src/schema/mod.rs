@@ -24,6 +24,7 @@ pub(crate) use self::generate::Generator;
 pub(crate) use self::limits::Limits;
 pub(crate) use self::numbers::{
     Bound, EXACT_FLOATS_END, IntegerType, compare_numbers, integer_of, is_same_value,
+    significant_digits,
 };
 pub(crate) use self::pattern::{Pattern, TooCostly};
 

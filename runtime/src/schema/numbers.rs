@@ -85,6 +85,13 @@ pub(crate) fn compare_numbers(left: &Number, right: &Number) -> Ordering {
     }
 }
 
+/// Such as `125` for `-0.01250e3`.
+pub(crate) fn significant_digits(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    let digits: String = mantissa.chars().filter(char::is_ascii_digit).collect();
+    digits.trim_matches('0').into()
+}
+
 /// Exact for a whole step. Otherwise with room for the error of binary fractions, so that 0.3 is a
 /// multiple of 0.1.
 pub(super) fn is_multiple(number: &Number, step: &Number) -> bool {

@@ -68,6 +68,9 @@ impl Builder<'_> {
             Kind::Boolean => Some(self.seed.is_multiple_of(2).into()),
             Kind::Integer(ty) => self.integer(*ty, limits),
             Kind::Number(_) => self.number(limits),
+            Kind::String if limits.is_numeral && limits.has_bounds() => {
+                self.number(limits).map(|number| number.to_string().into())
+            }
             Kind::String | Kind::Any => Some(self.text(limits)),
             Kind::Enum(constants) => Some(constants[self.seed % constants.len()].value.clone()),
             Kind::List { head, item } => self.list(head, item.as_deref(), limits),

@@ -50,6 +50,10 @@ suite::tools_for_tests! {
         amount.0.to_string()
     }
 
+    async fn tip(/** In euros. */ #[arg(min = 5)] amount: Decimal) -> String {
+        amount.0.to_string()
+    }
+
     async fn settle(#[arg(flatten)] payment: Payment) -> String {
         payment.amount.0.to_string()
     }
@@ -61,10 +65,18 @@ async fn a_decimal_is_bounded_as_a_text_too() {
     for tool in ["pay", "settle"] {
         let paid = answer(&registry, tool, json!({"amount": "12.50"})).await;
         assert_eq!(paid, r#""12.50""#);
-        for (amount, nearest) in [("1000", 100), ("-5", 1), ("0100.01", 100)] {
+        for (amount, nearest) in [
+            ("1000", 100),
+            ("-5", 1),
+            ("0100.01", 100),
+            ("100.0000000000000000001", 100),
+        ] {
             let refusal = answer(&registry, tool, json!({"amount": amount})).await;
-            assert!(refusal.ends_with(&format!("amount={nearest}")), "{refusal}");
+            let (_, example) = refusal.split_once("Example: amount=").unwrap();
+            assert_eq!(example.parse(), Ok(f64::from(nearest)), "{refusal}");
         }
+        let paid = answer(&registry, tool, json!({"amount": "100.00"})).await;
+        assert_eq!(paid, r#""100.00""#);
         let refusal = answer(&registry, tool, json!({"amount": "1e999"})).await;
         assert!(refusal.starts_with("Invalid amount"), "{refusal}");
     }
@@ -102,4 +114,10 @@ async fn a_macros_expression_stays_one_operand() {
         panic!("it did not ask");
     };
     assert_eq!(paused.question().message(), "Charge 450 for [45]?");
+}
+
+#[tokio::test]
+async fn a_decimals_example_is_within_its_bounds() {
+    let refusal = answer(&registry(tools!(self)), "tip", json!({"amount": "abc"})).await;
+    assert!(refusal.ends_with(r#"Example: amount="5""#), "{refusal}");
 }
