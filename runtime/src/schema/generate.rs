@@ -174,6 +174,13 @@ impl Shape {
             {
                 **item = std::mem::take(&mut **item).with_rules("", rules)?;
                 outcome = Ok(());
+            } else {
+                // A type that takes a list or one item will often read `9` as `[9]`.
+                for rule in rules {
+                    if suits(rule, &branch.kind) {
+                        branch.constrain(rule)?;
+                    }
+                }
             }
         }
         outcome
@@ -192,18 +199,21 @@ impl Shape {
         }
         let mut outcome = Err(what_it_needs(rule));
         for branch in self.branches_mut() {
-            if suits(rule, branch) {
+            if suits(rule, &branch.kind) {
                 branch.limits.add(limits.clone());
                 outcome = Ok(());
+            } else if limits.has_bounds() && branch.kind == Kind::String {
+                // A type that takes 600 or a text will often read "600" as the number.
+                branch.limits.add(limits.clone());
+                branch.limits.is_numeral = true;
             }
         }
         outcome.map_err(String::from)
     }
 }
 
-fn suits(rule: &Rule, branch: &Shape) -> bool {
-    match (rule, &branch.kind) {
-        (Rule::Min(_) | Rule::Max(_), Kind::String) => branch.limits.is_numeral,
+fn suits(rule: &Rule, kind: &Kind) -> bool {
+    match (rule, kind) {
         (Rule::Min(_) | Rule::Max(_), Kind::Integer(_) | Kind::Number(_))
         | (Rule::MinLen(_) | Rule::MaxLen(_), Kind::String | Kind::List { .. })
         | (Rule::Pattern(_), Kind::String) => true,

@@ -33,6 +33,13 @@ struct Payment {
     amount: Decimal,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Lenient<A, B> {
+    Usual(A),
+    Other(B),
+}
+
 const LEAST: f32 = 0.1;
 const MOST: f32 = 0.7;
 
@@ -52,6 +59,13 @@ suite::tools_for_tests! {
 
     async fn tip(/** In euros. */ #[arg(min = 5)] amount: Decimal) -> String {
         amount.0.to_string()
+    }
+
+    async fn rest(
+        /** Seconds. */ #[arg(max = 60)] seconds: Option<Lenient<u64, String>>,
+        /** Days. */ #[arg(each(max = 5))] days: Option<Lenient<Vec<u8>, u8>>,
+    ) -> String {
+        format!("{seconds:?} {days:?}")
     }
 
     async fn settle(#[arg(flatten)] payment: Payment) -> String {
@@ -120,4 +134,20 @@ async fn a_macros_expression_stays_one_operand() {
 async fn a_decimals_example_is_within_its_bounds() {
     let refusal = answer(&registry(tools!(self)), "tip", json!({"amount": "abc"})).await;
     assert!(refusal.ends_with(r#"Example: amount="5""#), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_bound_holds_for_the_other_form_of_a_lenient_type() {
+    let registry = registry(tools!(self));
+    for (arguments, start) in [
+        (json!({"seconds": "600"}), "Invalid seconds"),
+        (json!({"days": 9}), "Invalid days"),
+        (
+            json!({"seconds": "soon", "days": 5}),
+            r#"Some(Other("soon")) Some(Other(5))"#,
+        ),
+    ] {
+        let got = answer(&registry, "rest", arguments).await;
+        assert!(got.starts_with(start), "{got}");
+    }
 }
