@@ -76,10 +76,10 @@ const FORMATS: &[Format] = &[
     Format::new("ip", parses::<IpAddr>, "192.0.2.#")
         .said("an IP address")
         .unpublished(),
-    Format::new("partial-date-time", left_to_the_type, "2030-01-1#T09:30:00")
+    Format::new("partial-date-time", has_no_offset, "2030-01-1#T09:30:00")
         .said("a date and time without an offset (YYYY-MM-DDTHH:MM:SS)")
         .unpublished(),
-    Format::new("partial-time", left_to_the_type, "09:3#:00")
+    Format::new("partial-time", has_no_offset, "09:3#:00")
         .said("a time (HH:MM:SS)")
         .unpublished(),
     Format::new(
@@ -123,6 +123,12 @@ impl Grammar {
 
 fn left_to_the_type(_: &str) -> bool {
     true
+}
+
+/// jiff's civil types take an offset or a zone, and drop it. The rest is left to the type.
+fn has_no_offset(text: &str) -> bool {
+    let time = text.trim().split_once(['T', 't', ' ', ':']);
+    time.is_none_or(|(_, time)| !time.contains(['Z', 'z', '+', '-', '[']))
 }
 
 fn parses<T: std::str::FromStr>(text: &str) -> bool {
@@ -284,6 +290,12 @@ mod tests {
                 "2024-02-29t00:00:00.5z",
                 "2024-02-29 00:00:00Z",
             ),
+            (
+                "partial-date-time",
+                "2024-02-29 10:00",
+                "2024-02-29T10:00:00-05:00",
+            ),
+            ("partial-time", "10:00:00.5", "10:00:00+05:00"),
             ("duration", "-P1DT0.5S", "P1DT"),
             (
                 "uuid",
