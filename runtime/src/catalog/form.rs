@@ -111,6 +111,14 @@ fn form_of(object: &Value) -> Result<JsonObject, &str> {
 
 /// The keywords of `schema` that a form's field has. What is left out stays in the description.
 fn field_of(schema: &Value) -> Option<JsonObject> {
+    // A decimal is a text or a number. As a text, it keeps its digits.
+    if let Some([text, number]) = schema["anyOf"].as_array().map(Vec::as_slice)
+        && text["type"] == "string"
+        && number["type"] == "number"
+    {
+        let docs = [schema, number].map(|part| part["description"].as_str().unwrap_or_default());
+        return field_of(&json!({"type": "string", "description": docs.join(" ").trim()}));
+    }
     let is_choice = |schema: &Value| schema["type"] == "string" && schema["enum"].is_array();
     let known: &[&str] = match schema["type"].as_str()? {
         "string" if is_choice(schema) => &["enum"],
@@ -156,6 +164,15 @@ mod tests {
         assert_eq!(
             json!(field_of(&count)),
             json!({"type": "integer", "minimum": 0})
+        );
+    }
+
+    #[test]
+    fn a_decimal_is_asked_for_as_a_text() {
+        let forms = json!([{"type": "string"}, {"type": "number", "description": "At most 9."}]);
+        assert_eq!(
+            json!(field_of(&json!({"anyOf": forms, "description": "Euros."}))),
+            json!({"type": "string", "description": "Euros. At most 9."})
         );
     }
 
