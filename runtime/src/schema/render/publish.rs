@@ -11,6 +11,9 @@ use crate::text::{JsonObject, object_of};
 const MAX_UNROLLING: usize = 2;
 /// A type that refers to itself in many places is unrolled less, to stay under this size.
 const MAX_UNROLLED_BYTES: usize = 5000;
+/// schemars' pattern for a decimal in a result. `BigDecimal` breaks it with `1E-8`, and a client that
+/// checks results would then fail the call.
+const DECIMAL_RESULT: &str = r"^-?\d+(\.\d+)?$";
 
 impl Schema {
     pub(crate) fn published_input(&self) -> JsonObject {
@@ -185,6 +188,7 @@ impl Projection<'_> {
         let pattern = limits.pattern.as_ref()?;
         match self.purpose {
             Purpose::Input => pattern.portable(),
+            Purpose::Output if pattern.source() == DECIMAL_RESULT => None,
             Purpose::Output | Purpose::Record => Some(pattern.source().into()),
         }
     }

@@ -40,6 +40,12 @@ enum Lenient<A, B> {
     Other(B),
 }
 
+#[derive(serde::Serialize, JsonSchema)]
+struct Balance {
+    #[schemars(pattern(r"^-?\d+(\.\d+)?$"))]
+    dust: &'static str,
+}
+
 const LEAST: f32 = 0.1;
 const MOST: f32 = 0.7;
 
@@ -66,6 +72,10 @@ suite::tools_for_tests! {
         /** Days. */ #[arg(each(max = 5))] days: Option<Lenient<Vec<u8>, u8>>,
     ) -> String {
         format!("{seconds:?} {days:?}")
+    }
+
+    async fn balance() -> toolspec::Json<Balance> {
+        toolspec::Json(Balance { dust: "1E-8" })
     }
 
     async fn settle(#[arg(flatten)] payment: Payment) -> String {
@@ -150,4 +160,11 @@ async fn a_bound_holds_for_the_other_form_of_a_lenient_type() {
         let got = answer(&registry, "rest", arguments).await;
         assert!(got.starts_with(start), "{got}");
     }
+}
+
+#[test]
+fn a_decimal_in_a_result_may_have_an_exponent() {
+    let catalog = suite::catalog(tools!(self::balance));
+    let schema = catalog.tools()[0].output_schema().unwrap();
+    assert_eq!(schema["properties"]["dust"], json!({"type": "string"}));
 }
