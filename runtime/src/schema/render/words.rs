@@ -90,6 +90,8 @@ fn noun(shape: &Shape, got: Option<&Value>, detail: Detail) -> String {
             format!("a number no larger than {largest:.1e}")
         }
         Kind::Number(_) => "a number".into(),
+        // Or "a string of at most 60" would read as its length.
+        Kind::String if limits.is_numeral && limits.has_bounds() => "a string with a value".into(),
         Kind::String => match limits.format.as_deref().and_then(formats::find) {
             Some(format) => format.words.into(),
             None if limits.min_len == Some(1) && limits.max_len.is_none() => {

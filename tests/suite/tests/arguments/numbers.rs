@@ -143,6 +143,7 @@ async fn a_macros_expression_stays_one_operand() {
 #[tokio::test]
 async fn a_decimals_example_is_within_its_bounds() {
     let refusal = answer(&registry(tools!(self)), "tip", json!({"amount": "abc"})).await;
+    assert!(refusal.contains("with a value of at least 5"), "{refusal}");
     assert!(refusal.ends_with(r#"Example: amount="5""#), "{refusal}");
 }
 
