@@ -6,6 +6,7 @@
 mod aliases;
 mod client_keys;
 mod conditions;
+mod decimals;
 mod examples;
 mod explain;
 mod fault;
@@ -132,8 +133,26 @@ impl Signature {
         if !validator.accepts(root, arguments) || validator.has_guessed() {
             return None;
         }
-        let values = self.read(validator, arguments).ok()?;
+        let values = self
+            .read_with_exact_decimals(validator, arguments)
+            .or_else(|| self.read(validator, arguments).ok())?;
         (!validator.is_exhausted()).then_some(values)
+    }
+
+    /// None if there are no decimals, or if a field reads only numbers, as it does under
+    /// `bigdecimal::serde::json_num`.
+    fn read_with_exact_decimals(
+        &self,
+        validator: &Validator<'_>,
+        arguments: &Value,
+    ) -> Option<Vec<Erased>> {
+        if !self.has_decimals {
+            return None;
+        }
+        let mut spelled = arguments.clone();
+        validator.refill();
+        validator.spell_decimals(&self.schema.root, &mut spelled);
+        self.read(validator, &spelled).ok()
     }
 
     fn refuse_whole(&self, reason: &str, expected: &str) -> ToolError {

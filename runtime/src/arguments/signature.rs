@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::aliases::add_serde_aliases;
-use super::validator::Validator;
+use super::decimals::is_decimal_text;
+use super::validator::{MAX_DEPTH, Validator, weigh};
 use crate::decode::{ReadError, Reader};
 use crate::schema::{ExtraKeys, Field, Generator, Kind, Null, Schema, Shape};
 use crate::table::{Decode, Erased, Parameter, Rule, Source};
@@ -19,6 +20,7 @@ pub(crate) struct Signature {
     /// Whether such unions nest without bound, so that reading a value may explode.
     pub(super) backtracks: bool,
     pub(super) has_secrets: bool,
+    pub(super) has_decimals: bool,
 }
 
 /// What takes the arguments once they are valid.
@@ -86,6 +88,7 @@ impl Signature {
             has_untagged: schema.any(&mut is_tried_in_turn),
             backtracks: recursive.any(|shape| shape.any(&mut is_read_twice)),
             has_secrets: schema.holds_secret(&schema.root),
+            has_decimals: schema.any(&mut is_decimal_text),
             examples: Vec::new(),
             schema,
             receiver,
@@ -134,7 +137,7 @@ fn add_parameter(
         field.required = !is_option && field.shape.default.is_none();
         let place = Place::Named {
             name: parameter.name,
-            default: field.shape.default.clone(),
+            default: default_to_read(schema, &field.shape, decode),
             null_is_absent: is_option && field.shape.null != Null::Meaningful,
         };
         schema.add_argument(field);
@@ -145,6 +148,16 @@ fn add_parameter(
         is_option,
         place,
     }))
+}
+
+/// The argument's default, with its decimals spelled as a call's are.
+fn default_to_read(schema: &Schema, shape: &Shape, decode: Decode) -> Option<Value> {
+    let default = shape.default.as_ref()?;
+    let mut spelled = default.clone();
+    Validator::new(schema, weigh(default, MAX_DEPTH).unwrap_or(0))
+        .spell_decimals(shape, &mut spelled);
+    let is_read = spelled == *default || decode(Reader::Value(&spelled)).is_ok();
+    Some(if is_read { spelled } else { default.clone() })
 }
 
 fn named_field(

@@ -46,6 +46,20 @@ struct Balance {
     dust: &'static str,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "kind")]
+enum Line {
+    Item { price: Option<Decimal> },
+    Weight { kilos: f64 },
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Rate {
+    /// Its deserializer takes no text.
+    #[schemars(with = "Decimal")]
+    rate: serde_json::Number,
+}
+
 const LEAST: f32 = 0.1;
 const MOST: f32 = 0.7;
 
@@ -63,7 +77,7 @@ suite::tools_for_tests! {
         amount.0.to_string()
     }
 
-    async fn tip(/** In euros. */ #[arg(min = 5)] amount: Decimal) -> String {
+    async fn tip(/** In euros. */ #[arg(min = 5, default = 5.1)] amount: Decimal) -> String {
         amount.0.to_string()
     }
 
@@ -72,6 +86,31 @@ suite::tools_for_tests! {
         /** Days. */ #[arg(each(max = 5))] days: Option<Lenient<Vec<u8>, u8>>,
     ) -> String {
         format!("{seconds:?} {days:?}")
+    }
+
+    async fn bill(/** The lines. */ lines: Vec<Line>) -> String {
+        let line = |line| match line {
+            Line::Item { price } => json!(price.map(|it| it.0)),
+            Line::Weight { kilos } => json!(kilos),
+        };
+        Value::from_iter(lines.into_iter().map(line)).to_string()
+    }
+
+    async fn quote(
+        /** A name or a price. */ named: Lenient<String, Decimal>,
+        /** A float or a price. */ float: Lenient<f64, Decimal>,
+        /** A count or a price. */ count: Lenient<u8, Decimal>,
+    ) -> String {
+        let readings = [
+            matches!(named, Lenient::Usual(_)),
+            matches!(float, Lenient::Usual(_)),
+            matches!(count, Lenient::Other(Decimal(Value::String(_)))),
+        ];
+        format!("{readings:?}")
+    }
+
+    async fn convert(#[arg(flatten)] at: Rate) -> String {
+        at.rate.to_string()
     }
 
     async fn balance() -> toolspec::Json<Balance> {
@@ -104,6 +143,38 @@ async fn a_decimal_is_bounded_as_a_text_too() {
         let refusal = answer(&registry, tool, json!({"amount": "1e999"})).await;
         assert!(refusal.starts_with("Invalid amount"), "{refusal}");
     }
+}
+
+#[tokio::test]
+async fn a_decimal_gets_the_digits_of_a_float() {
+    let registry = registry(tools!(self));
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..200 {
+        let digits = format!("{}.{:03}7", random.u8(1..100), random.u16(..1000));
+        let arguments = json!({"amount": digits.parse::<f64>().unwrap()});
+        for tool in ["pay", "settle"] {
+            let paid = answer(&registry, tool, arguments.clone()).await;
+            assert_eq!(paid, format!("{digits:?}"));
+        }
+    }
+    assert_eq!(answer(&registry, "tip", json!({})).await, r#""5.1""#);
+    let lines = json!({"lines": [
+        {"kind": "Item", "price": 1e-7},
+        {"kind": "Weight", "kilos": 19.99},
+        {"kind": "Item", "price": null},
+    ]});
+    let billed = answer(&registry, "bill", lines).await;
+    assert_eq!(billed, r#"["0.0000001",19.99,null]"#);
+}
+
+#[tokio::test]
+async fn a_float_goes_to_the_same_variant_or_field_as_without_decimals() {
+    let registry = registry(tools!(self));
+    let arguments = json!({"named": 1.5, "float": 1.5, "count": 1.5});
+    let readings = answer(&registry, "quote", arguments).await;
+    assert_eq!(readings, "[false, true, true]");
+    let converted = answer(&registry, "convert", json!({"rate": 1.5})).await;
+    assert_eq!(converted, "1.5");
 }
 
 #[tokio::test]
