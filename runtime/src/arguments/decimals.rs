@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::validator::Validator;
+use super::validator::{Validator, visit_members_mut};
 use crate::schema::{Kind, Shape};
 
 /// schemars' pattern for the input of `rust_decimal` and `bigdecimal`, which is all that tells them
@@ -20,7 +20,7 @@ impl Validator<'_> {
     /// In a valid `value`, writes each float that a decimal type will read as a text.
     pub(super) fn spell_decimals(&self, shape: &Shape, value: &mut Value) {
         let shape = self.schema.resolve(shape);
-        match (&shape.kind, &mut *value) {
+        match (&shape.kind, &*value) {
             (Kind::Union(branches), Value::Number(number)) if number.is_f64() => {
                 // A float prints with the fewest digits that identify it, and with no exponent.
                 let text: Value = number.as_f64().map(|float| float.to_string()).into();
@@ -35,21 +35,9 @@ impl Validator<'_> {
                     self.spell_decimals(only, value);
                 }
             }
-            (Kind::Object(object), Value::Object(entries)) => {
-                for (key, member) in entries {
-                    if let Some(shape) = object.value(key) {
-                        self.spell_decimals(shape, member);
-                    }
-                }
-            }
-            (Kind::List { .. }, Value::Array(items)) => {
-                for (index, item) in items.iter_mut().enumerate() {
-                    if let Some(shape) = shape.item(index) {
-                        self.spell_decimals(shape, item);
-                    }
-                }
-            }
-            _ => {}
+            _ => visit_members_mut(shape, value, &mut |shape, member| {
+                self.spell_decimals(shape, member);
+            }),
         }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::signature::{Receiver, Signature, unusable_arguments};
-use super::validator::Validator;
+use super::validator::{Validator, visit_members_mut};
 use crate::schema::{Kind, Null, Schema, Shape};
 use crate::text::JsonObject;
 
@@ -72,7 +72,9 @@ impl Validator<'_> {
             self.drop_forbidden(&mut defaults, shape, value);
         }
         // Members first: a default is not entered, since a recursive one would have no end.
-        self.add_defaults_of_members(branch, value);
+        visit_members_mut(branch, value, &mut |shape, member| {
+            self.add_defaults(shape, member);
+        });
         if let Value::Object(entries) = value {
             entries.append(&mut defaults);
         }
@@ -112,25 +114,6 @@ impl Validator<'_> {
             }
             fits
         });
-    }
-
-    /// `shape` is no union.
-    fn add_defaults_of_members(&self, shape: &Shape, value: &mut Value) {
-        if let Value::Array(items) = value {
-            for (index, item) in items.iter_mut().enumerate() {
-                if let Some(shape) = shape.item(index) {
-                    self.add_defaults(shape, item);
-                }
-            }
-        }
-        let (Some(object), Some(entries)) = (shape.object(), value.as_object_mut()) else {
-            return;
-        };
-        for (key, member) in entries {
-            if let Some(shape) = object.value(key) {
-                self.add_defaults(shape, member);
-            }
-        }
     }
 }
 

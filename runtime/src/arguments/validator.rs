@@ -307,6 +307,31 @@ pub(super) fn visit_members<'s, 'v>(
     }
 }
 
+/// As [`visit_members`], for a `visit` that changes the members.
+pub(super) fn visit_members_mut(
+    shape: &Shape,
+    value: &mut Value,
+    visit: &mut dyn FnMut(&Shape, &mut Value),
+) {
+    match (&shape.kind, value) {
+        (Kind::Object(object), Value::Object(entries)) => {
+            for (key, member) in entries {
+                if let Some(shape) = object.value(key) {
+                    visit(shape, member);
+                }
+            }
+        }
+        (Kind::List { .. }, Value::Array(items)) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                if let Some(shape) = shape.item(index) {
+                    visit(shape, item);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Whether these are the digits of a 128-bit integer that no JSON number can hold.
 fn is_wide_integer(digits: &str, ty: IntegerType, limits: &Limits) -> bool {
     if !ty.is_wide() || digits.trim_start_matches('-').starts_with(['+', '0']) {
